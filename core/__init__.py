@@ -1,0 +1,1 @@
+"""What environments and agents share. It imports neither."""

@@ -1,0 +1,37 @@
+"""Names for the array types, and the helpers that compiled code lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiled import kernel
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+# Unsigned, so that compiled code skips the test for a negative index.
+Indices = NDArray[np.uint32]
+# A state or an action in compiled code: int64 of length 1 if it is discrete, otherwise float64.
+Point = NDArray[Any]
+
+
+@kernel
+def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
+    """`target[:] = source` for vectors; the slice form may allocate, and compiles slowly."""
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+def widened(array: NDArray[Any], length: int, axis: int = 0) -> NDArray[Any]:
+    """A copy of the array, padded with zeros to `length` along `axis`."""
+    padding = [(0, 0)] * array.ndim
+    padding[axis] = (0, length - array.shape[axis])
+    return np.pad(array, padding)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view through which users cannot change the array."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
