@@ -1,0 +1,1 @@
+"""The environments: `Env`, `VectorEnv`, oracle and regret once, and a folder for each family."""

@@ -1,0 +1,1 @@
+"""Finite MDPs, stored as sparse tables of outcomes."""

@@ -1,0 +1,1 @@
+"""Drawing with pygame: the window, and what every picture shares."""
