@@ -1,0 +1,1 @@
+"""Least-squares value iteration: an exploration rule on top of a regression."""

@@ -1,0 +1,91 @@
+"""Least-squares value iteration with one-hot features, where the regression is a mean."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import checks
+from ...core.arrays import Floats, Ints, Point
+from ...core.compiled import compiled
+from ...core.problem import Problem
+from ...core.random import below, best_index, largest_normal, next_key, uniform
+from ..counts import Counts, new_counts
+from .rule import Rule, Tuning
+
+
+@compiled
+class OneHotLSVI(NamedTuple):
+    """Σ is diagonal, with entries n + λ, so an episode costs the same however many came before."""
+
+    rule: Rule
+    tuning: Tuning
+    counts: Counts
+    widths: Floats  # (layers, pairs), 1 / √(n + λ)
+    q: Floats  # (H, pairs)
+    values: Floats  # (S,), V of the step above the one being fitted
+    n_actions: int
+    stream: Ints
+
+    def plan(self) -> None:
+        rule, values, key = self.rule, self.values, next_key(self.stream)
+        for state in range(len(values)):
+            values[state] = 0.0
+        for step in range(len(self.q) - 1, -1, -1):
+            layer, q = self.counts.layer(step), self.q[step]
+            scale, ceiling = self.tuning.scale(step), self.tuning.bounds.ceiling(step)
+            widths = self.widths[layer]
+            self.counts.sum_targets(layer, values, q)
+            pair = np.uint64(0)
+            for state in range(len(values)):
+                best = -math.inf
+                for _ in range(self.n_actions):
+                    width = widths[pair]
+                    fit = q[pair] * width * width
+                    if rule.samples():
+                        draw = step * len(q) + np.int64(pair)
+                        fit += scale * width * largest_normal(key, draw, rule.samples())  # pyright: ignore[reportArgumentType]
+                    q[pair] = rule.q(fit, width, scale, ceiling)
+                    best = max(best, q[pair])
+                    pair += np.uint64(1)
+                values[state] = rule.v(best, ceiling)
+
+    def act(self, step: int, state: Point, action: Point) -> None:
+        first = state[0] * self.n_actions
+        action[0] = best_index(self.q[step, first : first + self.n_actions], self.stream)
+        if self.tuning.epsilon > 0:
+            key = next_key(self.stream)
+            if uniform(key, 0) < self.tuning.epsilon:
+                action[0] = below(key, 1, self.n_actions)
+
+    def observe(
+        self, step: int, state: Point, action: Point, reward: float, next_state: Point, ended: bool
+    ) -> bool:
+        layer, pair = self.counts.layer(step), state[0] * self.n_actions + action[0]
+        is_full = self.counts.add(
+            layer, pair, reward, next_state[0], ended, step + 1 == len(self.q)
+        )
+        gram = self.counts.visits[layer, pair] + self.tuning.regularization
+        self.widths[layer, pair] = 1 / math.sqrt(gram)
+        return is_full
+
+
+def one_hot_learner(
+    problem: Problem, rule: Rule, tuning: Tuning, layers: int, stream: Ints
+) -> OneHotLSVI:
+    """A learner that has seen nothing."""
+    horizon, n_states, n_actions = problem.horizon, problem.n_states, problem.n_actions
+    pairs = n_states * n_actions
+    checks.memory(
+        f"Q for {n_states:,} states and horizon={horizon:,}", 8 * pairs * (horizon + layers)
+    )
+    return OneHotLSVI(
+        rule,
+        tuning,
+        new_counts(layers, n_states, n_actions),
+        widths=np.full((layers, pairs), 1 / math.sqrt(tuning.regularization)),
+        q=np.zeros((horizon, pairs)),
+        values=np.zeros(n_states),
+        n_actions=n_actions,
+        stream=stream,
+    )

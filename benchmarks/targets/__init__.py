@@ -1,0 +1,1 @@
+"""Scripts that measure how well the agents learn. Each prints its results beside its targets."""

@@ -1,0 +1,1 @@
+"""Runs, comparisons, their statistics and plots, and the command line."""
