@@ -24,5 +24,7 @@ class UpperConfidence(NamedTuple):
 class OptLSVI(LeastSquaresAgent):
     """Adds to each fitted value a bonus that is large where the features have seldom been seen."""
 
+    needs_widths = True
+
     def rule(self) -> Rule:
         return UpperConfidence()
