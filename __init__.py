@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .core.describe import problem
     from .envs.lookup import oracle
     from .envs.record import RecordRegret
+    from .envs.sb3_vector import SB3VecEnv as SB3VecEnv
     from .experiments.checking import check_agent
     from .experiments.comparison import compare
     from .experiments.single_run import run
@@ -24,6 +25,7 @@ __getattr__ = lazy_attributes(
         "problem": ".core.describe",
         "oracle": ".envs.lookup",
         "RecordRegret": ".envs.record",
+        "SB3VecEnv": ".envs.sb3_vector",
         "run": ".experiments.single_run",
         "compare": ".experiments.comparison",
         "load": ".experiments.study",

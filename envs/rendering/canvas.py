@@ -146,7 +146,7 @@ def heat(values: Any, low: float, high: float) -> Any:
 
 def image(surface: pygame.Surface, colors: Any, area: pygame.Rect) -> None:
     """Stretch an array of colours with shape (rows, columns, 3) over an area."""
-    small = pygame.surfarray.make_surface(np.swapaxes(colors, 0, 1))
+    small = pygame.surfarray.make_surface(np.swapaxes(colors, 0, 1).astype(np.uint8))
     surface.blit(pygame.transform.scale(small, area.size), area)
 
 
