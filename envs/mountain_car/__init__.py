@@ -1,0 +1,1 @@
+"""MountainCar: Gymnasium's dynamics, with optimal values."""
