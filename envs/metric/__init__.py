@@ -1,0 +1,1 @@
+"""Lipschitz problems whose states and actions lie in the unit box."""
