@@ -64,7 +64,7 @@ class SeaPainter(Painter):
             surface.blit(self._values, (0, 0))
         size = self.model.size
         trail = np.column_stack(self._centers(np.arange(frame.step + 1), frame.states[:, 0]))
-        path(surface, WHITE, trail[:: max(1, frame.step // 100)], 3)
+        path(surface, ORANGE, trail[:: max(1, frame.step // 100)], 3)
         if frame.step == size and frame.states[-2, 0] == size - 1:
             self._paint_chest(surface, frame.actions[-1, 0] == self.model.right_action[-1, -1])
         x, y = trail[-1]
