@@ -53,12 +53,12 @@ class Tabular(TableModel):
             if rewards is not None:
                 raise ValueError("rewards must be left out: a P table holds its own")
             lists, outcomes, done = toy_text.outcomes(transitions)
-            start = _start(initial, lists.shape[1])
+            start = start_distribution(initial, lists.shape[1])
             ends = toy_text.terminal_states(outcomes, done, start, lists.shape[2])
         else:
             lists, outcomes, steps = _from_arrays(transitions, rewards, horizon)
             horizon = steps if horizon is None else horizon
-            start = _start(initial, lists.shape[1])
+            start = start_distribution(initial, lists.shape[1])
             ends = np.zeros(len(start), np.bool_)
         if horizon is None:
             raise ValueError("Tabular-v0 needs horizon, the number of steps in an episode")
@@ -107,7 +107,8 @@ def _from_arrays(transitions: Any, rewards: Any, horizon: Any) -> tuple[Any, Out
     return lists, outcomes, expected
 
 
-def _start(initial: Any, n_states: int) -> Floats:
+def start_distribution(initial: Any, n_states: int) -> Floats:
+    """The distribution of the first state, from a state, probabilities, or None for state 0."""
     if np.ndim(initial) == 0:
         state = checks.indices("initial", 0 if initial is None else initial, n_states)
         return np.eye(1, n_states, int(state))[0]

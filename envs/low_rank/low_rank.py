@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core import checks
-from ..finite.tabular import _start
+from ..finite.tabular import start_distribution
 from .factors import checked_factors, random_factors, region_edges
 from .model import FactoredModel, checked_misspecification
 
@@ -85,7 +85,7 @@ class LowRank(FactoredModel):
             if stationary not in (None, factors.layers() == 1):
                 raise ValueError(f"stationary is {stationary}, but the factors say otherwise")
 
-        start = _start(initial, factors.phi.shape[1])
+        start = start_distribution(initial, factors.phi.shape[1])
         super().__init__(factors, horizon, start, misspecification, rng, **known)
 
     def painter(self) -> "Painter":
