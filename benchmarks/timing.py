@@ -22,6 +22,14 @@ def seconds(work: Callable[[], Any], repeats: int = 3) -> float:
     return min(once(work) for _ in range(repeats))
 
 
+def alternating(
+    first: Callable[[], Any], second: Callable[[], Any], repeats: int
+) -> tuple[float, float]:
+    """`seconds` for two jobs that take turns, so that a slow spell hits both."""
+    rounds = [(once(first), once(second)) for _ in range(repeats + 1)][1:]
+    return min(time for time, _ in rounds), min(time for _, time in rounds)
+
+
 def once(work: Callable[[], Any]) -> float:
     """The time of one call."""
     started = time.perf_counter()
@@ -39,8 +47,17 @@ def slowdown(what: str, slow: float, base: float, at_most: float | None = None) 
     return Row(what, slow / base, "×", f"{_show(slow)} against {_show(base)}", at_most=at_most)
 
 
-def _show(duration: float) -> str:
-    for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
-        if duration >= size:
-            return f"{duration / size:.3g} {unit}"
-    return f"{duration * 1e9:.3g} ns"
+def duration(what: str, taken: float, at_most: float | None = None) -> Row:
+    """A time in seconds, in the unit that suits it."""
+    unit, size = _unit(taken)
+    return Row(what, taken / size, f" {unit}", at_most=at_most and at_most / size)
+
+
+def _show(taken: float) -> str:
+    unit, size = _unit(taken)
+    return f"{taken / size:.3g} {unit}"
+
+
+def _unit(taken: float) -> tuple[str, float]:
+    units = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6))
+    return next((each for each in units if taken >= each[1]), ("ns", 1e-9))

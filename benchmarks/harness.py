@@ -1,0 +1,105 @@
+"""What `run` adds to other people's agents, and what our `VecEnv` gives Stable-Baselines3."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import torch
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.env_util import make_vec_env
+
+import regretgym
+
+from .environments import some_actions
+from .sizes import make
+from .timing import Row, alternating, seconds, slowdown, speedup
+
+RIVER = "RiverSwim-v0"
+HORIZON = 20
+
+
+class QLearner:
+    """A typical user's agent: ε-greedy Q-learning in plain NumPy."""
+
+    def __init__(self, env: Any, seed: int) -> None:
+        self.rng = np.random.default_rng(seed)
+        self.q = np.zeros((*env.observation_space.nvec, env.action_space.n))
+
+    def act(self, observation: Any) -> int:
+        if self.rng.random() < 0.1:
+            return int(self.rng.integers(2))
+        return int(self.q[tuple(observation)].argmax())
+
+    def observe(self, seen: Any, action: int, reward: float, reached: Any, ended: bool) -> None:
+        target = reward + self.q[tuple(reached)].max()
+        self.q[(*seen, action)] += 0.1 * (target - self.q[(*seen, action)])
+
+
+class Idle:
+    """The hardest case for a harness: an agent that costs nothing."""
+
+    def __init__(self, env: Any, seed: int) -> None:
+        pass
+
+    def act(self, observation: Any) -> int:
+        return 1
+
+    def observe(self, seen: Any, action: int, reward: float, reached: Any, ended: bool) -> None:
+        pass
+
+
+def measure() -> Iterator[Row]:
+    for agent_class in (QLearner, Idle):
+        times = alternating(_run(agent_class, 3000), _bare_loop(agent_class, 3000), 5)
+        yield slowdown(f"`run` against a bare loop: {agent_class.__name__}", *times, 1.2)
+
+    torch.set_num_threads(1)
+    steps = 5 * 2048  # whole rollouts, and whole episodes
+    for name, algorithm in (("ppo", PPO), ("dqn", DQN)):
+
+        def alone(algorithm: Any = algorithm) -> None:
+            algorithm("MlpPolicy", make(RIVER), gamma=1.0, seed=0).learn(steps)
+
+        # One more episode, so that `run` too trains on the last rollout.
+        times = alternating(_run(name, steps // HORIZON + 1), alone, 2)
+        yield slowdown(f"`run` against SB3 alone: {name}", *times, 1.05)
+
+    for copies in (8, 64):
+        ours = regretgym.SB3VecEnv(gym.make_vec(f"regretgym/{RIVER}", copies))
+        theirs = make_vec_env(f"regretgym/{RIVER}", copies)
+        what = "`SB3VecEnv` against `make_vec_env`"
+        yield speedup(f"{what}: stepping {copies} copies", _stepping(ours), _stepping(theirs))
+        times = alternating(_training(ours), _training(theirs), 2)
+        yield speedup(f"{what}: PPO on {copies} copies", *times)
+
+
+def _run(agent: Any, episodes: int) -> Callable[[], Any]:
+    return lambda: regretgym.run(agent, RIVER, episodes=episodes, seed=0)
+
+
+def _bare_loop(agent_class: type, episodes: int) -> Callable[[], None]:
+    def play() -> None:
+        env = make(RIVER)
+        agent = agent_class(env, seed=0)
+        for _ in range(episodes):
+            observation, _ = env.reset()
+            ended = False
+            while not ended:
+                action = agent.act(observation)
+                reached, reward, terminated, truncated, _ = env.step(action)
+                agent.observe(observation, action, reward, reached, terminated)
+                observation, ended = reached, terminated or truncated
+
+    return play
+
+
+def _stepping(env: Any) -> float:
+    batches = some_actions(gym.vector.utils.batch_space(env.action_space, env.num_envs), 200)
+    env.reset()
+    return seconds(lambda: [env.step(actions) for actions in batches]) / len(batches)
+
+
+def _training(env: Any) -> Callable[[], Any]:
+    settings = {"n_steps": 4096 // env.num_envs, "batch_size": 1024, "gamma": 1.0}
+    return lambda: PPO("MlpPolicy", env, seed=0, **settings).learn(4 * 4096)
