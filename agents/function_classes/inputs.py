@@ -1,0 +1,100 @@
+"""How steps and states are shown to a regressor or a network."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from ...core import points
+from ...core.arrays import Floats, Ints, Point
+from ...core.problem import Problem
+from ...core.traits import Trait
+
+# φ for rows of steps and states, and every action: shape (rows, A, d).
+Features = Callable[[Ints, Point], Floats]
+
+
+class Inputs:
+    """Turns n states into the rows from which a function gives their n × A values.
+
+    Attributes:
+        width: The length of a row.
+        heads: The outputs for a row: A if it shows a state, and 1 if it shows an action as well.
+        shows_step: Whether rows tell the steps apart.
+    """
+
+    width: int
+
+    def __init__(self, problem: Problem, shows_step: bool) -> None:
+        self.horizon, self.n_actions = problem.horizon, problem.n_actions
+        self.heads = problem.n_actions
+        self.shows_step = shows_step
+
+    def __call__(self, steps: Ints, states: Point) -> Any:
+        """Shape (n, A / heads, width)."""
+        raise NotImplementedError
+
+    def taken(self, steps: Ints, states: Point, actions: Ints) -> tuple[Any, Ints]:
+        """The row and the head that give each action's value."""
+        row, head = np.divmod(actions, self.heads)
+        return self(steps, states)[np.arange(len(steps)), row], head
+
+    def _with_step(self, steps: Ints, rows: Floats) -> Floats:
+        if not self.shows_step:
+            return rows
+        clock = np.broadcast_to(2 * steps[:, None, None] / self.horizon - 1, (*rows.shape[:2], 1))
+        return np.concatenate([rows, clock], axis=2)
+
+
+class OneHotInputs(Inputs):
+    """A unit vector for each state, or for each step and state. Rows hold only its index."""
+
+    def __init__(self, problem: Problem, shows_step: bool) -> None:
+        super().__init__(problem, shows_step)
+        self._n_states = problem.n_states
+        self.width = problem.n_states * (problem.horizon if shows_step else 1)
+
+    def __call__(self, steps: Ints, states: Point) -> Any:
+        return states + self._n_states * steps[:, None] if self.shows_step else states
+
+
+class ScaledInputs(Inputs):
+    """The state, with each bounded coordinate mapped to [-1, 1]."""
+
+    def __init__(self, problem: Problem, shows_step: bool) -> None:
+        super().__init__(problem, shows_step)
+        space: Box = problem.state_space
+        ends = np.array([space.low.ravel(), space.high.ravel()], np.float64)
+        is_bounded = (np.abs(ends) < 1e30).all(axis=0) & (ends[0] < ends[1])
+        low, high = np.where(is_bounded, ends, [[-1.0], [1.0]])
+        self._middle, self._radius = (low + high) / 2, (high - low) / 2
+        self.width = points.width(space) + shows_step
+
+    def __call__(self, steps: Ints, states: Point) -> Any:
+        return self._with_step(steps, ((states - self._middle) / self._radius)[:, None])
+
+
+class FeatureInputs(Inputs):
+    """φ(step, state, action)."""
+
+    def __init__(self, problem: Problem, shows_step: bool, features: Features) -> None:
+        super().__init__(problem, shows_step)
+        self._features = features
+        self.heads = 1
+        self.width = self(np.zeros(1, np.int64), points.blank(problem.state_space, 1)).shape[2]
+
+    def __call__(self, steps: Ints, states: Point) -> Any:
+        return self._with_step(steps, self._features(steps, states))
+
+
+def new_inputs(problem: Problem, shows_step: bool, features: Any = None) -> Inputs:
+    """The user's features, or else the problem's, or else the state itself."""
+    if Trait.FINITE_STATES in problem.traits:
+        return OneHotInputs(problem, shows_step)
+    if Trait.BOX_STATES in problem.traits:
+        return ScaledInputs(problem, shows_step)
+    raise ValueError(
+        f"Observations must be discrete or a Box, not {problem.observation_space}. "
+        "gymnasium.wrappers.FlattenObservation turns them into a Box."
+    )
