@@ -1,10 +1,12 @@
 """LSVI-PHE (Ishfaq and others, 2021): perturbed-history exploration."""
 
+import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 from ...core import checks
 from ...core.compiled import compiled
-from .agent import LeastSquaresAgent
+from .agent import DELTA, LeastSquaresAgent
 from .rule import Rule
 
 
@@ -37,4 +39,10 @@ class LSVIPHE(LeastSquaresAgent):
     samples: int = 8
 
     def rule(self) -> Rule:
+        if self.theory:
+            per_feature = math.log(DELTA / 9) / math.log(NormalDist().cdf(1))
+            return BestOfDraws(math.ceil(self.feature_map.dimension * per_feature))
         return BestOfDraws(checks.integer("samples", self.samples, 1, 10**6))
+
+    def proof_scale(self) -> float:
+        return self.confidence_radius() / math.sqrt(self.feature_map.dimension)

@@ -9,9 +9,9 @@ from ...core import checks
 from ...core.arrays import Floats, Ints, Point
 from ...core.compiled import compiled
 from ...core.problem import Problem
-from ...core.random import below, best_index, largest_normal, next_key, uniform
+from ...core.random import largest_normal, next_key
 from ..counts import Counts, new_counts
-from .rule import Rule, Tuning
+from .rule import Rule, Tuning, choose
 
 
 @compiled
@@ -22,19 +22,25 @@ class OneHotLSVI(NamedTuple):
     tuning: Tuning
     counts: Counts
     widths: Floats  # (layers, pairs), 1 / √(n + λ)
+    lifts: Floats  # (pairs,), the largest φᵀξ over the draws, for the layer being fitted
     q: Floats  # (H, pairs)
     values: Floats  # (S,), V of the step above the one being fitted
     n_actions: int
     stream: Ints
 
     def plan(self) -> None:
-        rule, values, key = self.rule, self.values, next_key(self.stream)
+        rule, values, lifts, key = self.rule, self.values, self.lifts, next_key(self.stream)
+        horizon = len(self.q)
         for state in range(len(values)):
             values[state] = 0.0
-        for step in range(len(self.q) - 1, -1, -1):
+        for step in range(horizon - 1, -1, -1):
             layer, q = self.counts.layer(step), self.q[step]
             scale, ceiling = self.tuning.scale(step), self.tuning.bounds.ceiling(step)
             widths = self.widths[layer]
+            if rule.samples() and (layer == step or step + 1 == horizon):  # pooled steps share it
+                for pair in range(len(q)):
+                    draw = largest_normal(key, layer * len(q) + pair, rule.samples())
+                    lifts[pair] = widths[pair] * draw
             self.counts.sum_targets(layer, values, q)
             pair = np.uint64(0)
             for state in range(len(values)):
@@ -43,20 +49,16 @@ class OneHotLSVI(NamedTuple):
                     width = widths[pair]
                     fit = q[pair] * width * width
                     if rule.samples():
-                        draw = step * len(q) + np.int64(pair)
-                        fit += scale * width * largest_normal(key, draw, rule.samples())  # pyright: ignore[reportArgumentType]
+                        fit += scale * lifts[pair]
                     q[pair] = rule.q(fit, width, scale, ceiling)
                     best = max(best, q[pair])
                     pair += np.uint64(1)
-                values[state] = rule.v(best, ceiling)
+                values[state] = self.tuning.discount * rule.v(best, ceiling)
 
     def act(self, step: int, state: Point, action: Point) -> None:
         first = state[0] * self.n_actions
-        action[0] = best_index(self.q[step, first : first + self.n_actions], self.stream)
-        if self.tuning.epsilon > 0:
-            key = next_key(self.stream)
-            if uniform(key, 0) < self.tuning.epsilon:
-                action[0] = below(key, 1, self.n_actions)
+        q = self.q[step, first : first + self.n_actions]
+        action[0] = choose(q, self.tuning.epsilon, self.stream)
 
     def observe(
         self, step: int, state: Point, action: Point, reward: float, next_state: Point, ended: bool
@@ -84,6 +86,7 @@ def one_hot_learner(
         tuning,
         new_counts(layers, n_states, n_actions),
         widths=np.full((layers, pairs), 1 / math.sqrt(tuning.regularization)),
+        lifts=np.zeros(pairs),
         q=np.zeros((horizon, pairs)),
         values=np.zeros(n_states),
         n_actions=n_actions,

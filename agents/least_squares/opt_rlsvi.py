@@ -1,10 +1,11 @@
 """Opt-RLSVI (Zanette, Brandfonbrener, Brunskill, Pirotta and Lazaric, 2020)."""
 
+import math
 from typing import NamedTuple
 
 from ...core import checks
 from ...core.compiled import compiled
-from .agent import LeastSquaresAgent
+from .rlsvi import RLSVI
 from .rule import Rule
 
 
@@ -25,7 +26,7 @@ class DrawOrDefault(NamedTuple):
         return best_q
 
 
-class OptRLSVI(LeastSquaresAgent):
+class OptRLSVI(RLSVI):
     """RLSVI that assumes the best wherever it has too little data to trust its draw.
 
     Args:
@@ -37,4 +38,7 @@ class OptRLSVI(LeastSquaresAgent):
     needs_widths = True
 
     def rule(self) -> Rule:
+        if self.theory:
+            sigma = self.proof_scale() * (self.bounds.span() or 1.0)
+            return DrawOrDefault(1 / (sigma * math.sqrt(self.feature_map.dimension)))
         return DrawOrDefault(checks.positive("cutoff", self.cutoff))

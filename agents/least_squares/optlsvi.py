@@ -28,3 +28,6 @@ class OptLSVI(LeastSquaresAgent):
 
     def rule(self) -> Rule:
         return UpperConfidence()
+
+    def proof_scale(self) -> float:
+        return self.confidence_radius()

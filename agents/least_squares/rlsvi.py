@@ -1,5 +1,6 @@
 """RLSVI (Osband, Van Roy and Wen, 2016)."""
 
+import math
 from typing import NamedTuple
 
 from ...core.compiled import compiled
@@ -26,3 +27,7 @@ class RLSVI(LeastSquaresAgent):
 
     def rule(self) -> Rule:
         return OneDraw()
+
+    def proof_scale(self) -> float:
+        # No proof covers RLSVI on general features; this is Opt-RLSVI's σ.
+        return math.sqrt(self.problem.horizon) * self.confidence_radius()

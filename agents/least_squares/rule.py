@@ -1,8 +1,11 @@
 """What sets the least-squares agents apart, and the settings that every regression reads."""
 
+import math
 from typing import NamedTuple, Protocol
 
-from ...core.compiled import compiled
+from ...core.arrays import Floats, Ints
+from ...core.compiled import compiled, kernel
+from ...core.random import below, best_index, next_key, uniform
 from ..bounds import Bounds
 
 
@@ -38,11 +41,30 @@ class Tuning(NamedTuple):
     noise_weight: float  # in units of the reward's own noise
     epsilon: float
     bounds: Bounds
+    discount: float  # used in planning only
+    clips: bool
 
     def scale(self, step: int) -> float:
         """β or σ at this step."""
         own_noise = self.noise_weight * self.bounds.reward_noise[step]
         return self.relative_scale * self.bounds.span() + own_noise
+
+    def limits(self, step: int) -> tuple[float, float]:
+        """What V at this step is clipped to before it enters a target."""
+        if self.clips:
+            return self.bounds.floor(step), self.bounds.ceiling(step)
+        return -math.inf, math.inf
+
+
+@kernel
+def choose(q: Floats, epsilon: float, stream: Ints) -> int:
+    """A best action, or with probability ε a uniform one."""
+    action = best_index(q, stream)
+    if epsilon > 0:
+        key = next_key(stream)
+        if uniform(key, 0) < epsilon:
+            action = below(key, 1, len(q))
+    return action
 
 
 @compiled

@@ -1,0 +1,86 @@
+"""Σ = λI + ∑φφᵀ, kept as a triangular factor and never formed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import checks
+from ...core.arrays import Floats, Ints
+from ...core.compiled import compiled, large_kernel
+from ...core.linalg import add_scaled, dot
+
+
+@compiled
+class Gram(NamedTuple):
+    """For each layer, the upper-triangular R with RᵀR = Σ.
+
+    Rotations keep R accurate where Σ itself would lose λ to rounding. Work on a row stops at its
+    last entry that is not zero, so features in blocks or bands cost far less than d².
+    """
+
+    factors: Floats  # (layers, d, d)
+    ends: Ints  # (layers, d), one past each row's last entry
+
+    @large_kernel
+    def add(self, layer: int, vector: Floats) -> None:
+        """Σ += vvᵀ, which uses up `vector`."""
+        factor, ends = self.factors[layer], self.ends[layer]
+        end = len(vector)
+        while end and vector[end - 1] == 0:
+            end -= 1
+        for i in range(len(vector)):
+            if vector[i] == 0:
+                continue
+            end = ends[i] = max(end, ends[i])
+            diagonal = math.sqrt(factor[i, i] * factor[i, i] + vector[i] * vector[i])
+            cosine, sine = factor[i, i] / diagonal, vector[i] / diagonal
+            factor[i, i] = diagonal
+            row, rest = factor[i, i + 1 : end], vector[i + 1 : end]
+            for j in range(len(row)):
+                entry = row[j]
+                row[j] = cosine * entry + sine * rest[j]
+                rest[j] = cosine * rest[j] - sine * entry
+
+    @large_kernel
+    def whiten(self, layer: int, vector: Floats) -> None:
+        """Replace v by R⁻ᵀv."""
+        factor, ends = self.factors[layer], self.ends[layer]
+        for i in range(len(vector)):
+            if vector[i] != 0:
+                vector[i] *= 1 / factor[i, i]
+                add_scaled(-vector[i], factor[i, i + 1 : ends[i]], vector[i + 1 :])
+
+    @large_kernel
+    def color(self, layer: int, vector: Floats) -> None:
+        """Replace v by R⁻¹v, which turns standard normals into a draw from N(0, Σ⁻¹)."""
+        factor, ends = self.factors[layer], self.ends[layer]
+        for i in range(len(vector) - 1, -1, -1):
+            known = dot(factor[i, i + 1 : ends[i]], vector[i + 1 :])
+            vector[i] = (vector[i] - known) * (1 / factor[i, i])
+
+    def solve(self, layer: int, vector: Floats) -> None:
+        """Replace v by Σ⁻¹v."""
+        self.whiten(layer, vector)
+        self.color(layer, vector)
+
+    def width(self, layer: int, vector: Floats) -> float:
+        """‖v‖ in the norm of Σ⁻¹, which uses up `vector`."""
+        self.whiten(layer, vector)
+        return math.sqrt(dot(vector, vector))
+
+    def information(self, layer: int) -> float:
+        """log det Σ / d: the mean logarithm of Σ's eigenvalues."""
+        factor, total = self.factors[layer], 0.0
+        for i in range(len(factor)):
+            total += 2 * math.log(factor[i, i])
+        return total / len(factor)
+
+
+def new_gram(layers: int, dimension: int, regularization: float) -> Gram:
+    """λI."""
+    checks.memory(f"{layers:,} Gram matrices of {dimension:,} features", 8 * layers * dimension**2)
+    diagonal = np.arange(dimension)
+    factors = np.zeros((layers, dimension, dimension))
+    factors[:, diagonal, diagonal] = math.sqrt(regularization)
+    return Gram(factors, np.tile(diagonal + 1, (layers, 1)))
