@@ -1,0 +1,1 @@
+"""Agents that identify a linear system and solve its Riccati recursion."""

@@ -1,0 +1,1 @@
+"""Linear dynamics with quadratic costs."""
