@@ -1,0 +1,32 @@
+"""`regretgym`, or `python -m regretgym`."""
+
+import sys
+import traceback
+from pathlib import Path
+
+from gymnasium.error import Error as GymnasiumError
+
+from .experiments.cli.app import app
+from .experiments.user_code import is_installed
+
+_BAD_INPUT = 2
+
+
+def main() -> None:
+    """Run a command. Bad input gives one line; an error in the user's own code, its traceback."""
+    try:
+        app(prog_name="regretgym")
+    except (ValueError, TypeError, OSError, ImportError, SyntaxError, GymnasiumError) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if _is_the_users(frame.filename)]
+        print(f"{''.join(traceback.format_list(own))}Error: {error}", file=sys.stderr)
+        sys.exit(_BAD_INPUT)
+
+
+def _is_the_users(file: str) -> bool:
+    is_ours = Path(file).is_relative_to(Path(__file__).parent)
+    return file.endswith(".py") and not (is_ours or is_installed(file))
+
+
+if __name__ == "__main__":
+    main()

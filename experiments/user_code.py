@@ -1,0 +1,113 @@
+"""A user's own modules as text, so that the code that was hashed is the code that workers run."""
+
+import ast
+import hashlib
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib.abc import SourceLoader
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import resolve_name, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+_PACKAGE = __name__.partition(".")[0]
+_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+# The modules of each bundle that this process has imported, by its digest.
+_IMPORTED: dict[str, dict[str, ModuleType]] = {}
+
+
+@dataclass(eq=False)
+class Bundle(SourceLoader):
+    """Modules that are not installed, and the importer that serves them on any machine."""
+
+    paths: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def digest(self) -> str:
+        """A hash of every module's name and text."""
+        texts = sorted((name, self.sources[path]) for name, path in self.paths.items())
+        return hashlib.sha256(repr(texts).encode()).hexdigest()
+
+    def add_file(self, name: str, path: Path, folders: list[str]) -> None:
+        """Add a file as this module, with whatever it imports from `folders` that is the user's."""
+        source = path.read_bytes()
+        self.paths[name], self.sources[str(path)] = str(path), source
+        package = name if path.stem == "__init__" else name.rpartition(".")[0]
+        self.add_modules(_imports(ast.parse(source, path), package), folders)
+
+    def add_modules(self, names: Iterable[str], folders: list[str]) -> None:
+        """Add those of these modules that are the user's, with their packages and imports."""
+        for name in names:
+            for module, path in _own_files(name, folders):
+                if module not in self.paths:
+                    self.add_file(module, path, folders)
+
+    @contextmanager
+    def importable(self) -> Iterator[None]:
+        """Serve these modules for a while. Another bundle may use the same names afterwards."""
+        imported = _IMPORTED.setdefault(self.digest, {})
+        absent = self._names() - sys.modules.keys()
+        sys.modules.update({name: imported[name] for name in absent & imported.keys()})
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            imported.update({name: sys.modules.pop(name) for name in absent & sys.modules.keys()})
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name in self.paths:
+            return spec_from_file_location(name, self.paths[name], loader=self)
+        if name in self._names():  # a folder with no __init__.py
+            return PathFinder.find_spec(name, path) or ModuleSpec(name, None, is_package=True)
+        return None
+
+    def get_filename(self, fullname: str) -> str:
+        return self.paths[fullname]
+
+    def get_data(self, path: str) -> bytes:
+        return self.sources[path] if path in self.sources else Path(path).read_bytes()
+
+    def _names(self) -> set[str]:
+        return {each for name in self.paths for each in _with_packages(name)}
+
+
+def is_installed(path: str) -> bool:
+    """Whether a file belongs to Python or to a package that was installed by copying it."""
+    return any(Path(path).is_relative_to(folder) for folder in _INSTALLED)
+
+
+def _with_packages(name: str) -> list[str]:
+    parts = name.split(".")
+    return [".".join(parts[: length + 1]) for length in range(len(parts))]
+
+
+def _own_files(name: str, folders: list[str]) -> Iterator[tuple[str, Path]]:
+    """The files of a module and its packages, found without running any of them."""
+    if name.partition(".")[0] in (_PACKAGE, "__main__", *sys.stdlib_module_names):
+        return
+    for module in _with_packages(name):
+        # The loaded module covers editable installs, which are on no search path.
+        spec = PathFinder.find_spec(module.rpartition(".")[2], folders)
+        spec = spec or getattr(sys.modules.get(module), "__spec__", None)
+        if spec is None or (spec.origin and is_installed(spec.origin)):
+            return
+        if spec.origin and spec.origin.endswith(".py"):
+            yield module, Path(spec.origin)
+        folders = list(spec.submodule_search_locations or ())
+
+
+def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            with suppress(ImportError):  # the import itself will say so, if it is ever reached
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{module}.{alias.name}" for alias in node.names)
