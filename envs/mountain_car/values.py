@@ -11,7 +11,7 @@ from ...core.compiled import bind, compiled, kernel
 from ...core.episodes import Episodes, new_episodes
 from ...core.protocols import Solution
 from ..oracle import REALIZED_REGRET, REGRET, RETURN, Oracle
-from .dynamics import LEFT, RIGHT, CarDynamics, at_goal, drive
+from .dynamics import CarDynamics, at_goal, drive
 from .search import quickest_plan
 
 
@@ -25,20 +25,19 @@ class CarSolution(NamedTuple):
     def v(self, step: int, state: Point) -> float:
         if step == self.horizon or at_goal(state[0], state[1]):
             return 0.0
-        return self.worth(step, quickest_plan(state[0], state[1])[2])
+        return self.worth(step, quickest_plan(state[0], state[1])[0])
 
     def q(self, step: int, state: Point, action: Point) -> float:
         if at_goal(state[0], state[1]):
             return 0.0
         position, velocity = drive(state[0], state[1], action[0])
-        return self.worth(step, 1 + quickest_plan(position, velocity)[2])
+        return self.worth(step, 1 + quickest_plan(position, velocity)[0])
 
     def gap(self, step: int, state: Point, action: Point) -> float:
         return self.v(step, state) - self.q(step, state, action)
 
     def choose(self, step: int, state: Point, action: Point) -> None:
-        first, left, _ = quickest_plan(state[0], state[1])
-        action[0] = LEFT if left and not first else RIGHT
+        action[0] = quickest_plan(state[0], state[1])[1]
 
     def worth(self, step: int, steps_to_goal: int) -> float:
         """The return of a plan of this length, as far as the horizon lets it run."""
