@@ -131,7 +131,7 @@ class MatrixRL(Agent):
         delta: The chance that this fails.
     """
 
-    scale: float = 0.1
+    scale: float = 0.03
     regularization: float = 0.01
     theory: bool = False
     delta: float = 0.05

@@ -21,7 +21,8 @@ class LowRank(FactoredModel):
 
     Every policy's Q is linear in φ, which learners are given. In a random instance φ is a
     distribution over d factors. Each factor leads mostly to its own region of the states, and in
-    each region an action favours a few factors, so planning matters at any number of states.
+    each region an action favours a few factors, so an instance is about as hard at any number of
+    states. It needs little exploration: `LowRankLock-v0` tests that.
 
     **Actions.** `n_actions` of them, with no meaning beyond their features.
 

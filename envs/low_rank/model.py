@@ -106,6 +106,8 @@ class FactoredModel(FiniteModel):
         self.misspecification = misspecification
         _, n_states, n_actions, self.rank = factors.phi.shape
         rewards = (factors.phi @ factors.theta[:, None, :, None])[..., 0]
+        if "reward_range" in known:
+            rewards = rewards.clip(*known["reward_range"])  # rounding may have crossed it
         shape = (factors.layers(), n_states, n_actions) if misspecification else (1, 1, 1)
         if misspecification:
             moved = rewards + misspecification * rng.choice([-1.0, 1.0], shape)
