@@ -1,6 +1,6 @@
 """MountainCar, with Gymnasium's reward or with a sparse one."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
@@ -10,6 +10,9 @@ from ...core.problem import Problem
 from ..model import Model
 from .dynamics import COAST, EDGE, LEFT, RIGHT, TOP_SPEED, WALL, CarDynamics
 from .values import CarOracle, CarSolution
+
+if TYPE_CHECKING:
+    from ..rendering.canvas import Painter
 
 
 class _Car(Model):
@@ -32,6 +35,11 @@ class _Car(Model):
 
     def solve(self) -> CarOracle:
         return CarOracle(self, CarSolution(self.dynamics, self.horizon), tolerance=1.0)
+
+    def painter(self) -> "Painter":
+        from .picture import CarPainter
+
+        return CarPainter(self)
 
     def keys(self) -> dict[str, Any]:
         return {"left": LEFT, "down": COAST, "right": RIGHT}

@@ -1,0 +1,57 @@
+"""A lower bound on MountainCar's steps to the goal, over every sequence of actions.
+
+Region k covers all states that can reach the goal within k steps. It is the preimage of region
+k - 1 under each of the three actions, kept as polygons. Every approximation rounds outwards, so a
+state outside region k needs more than k steps. Nothing here comes from the package.
+"""
+
+import numpy as np
+import shapely
+
+STATES = shapely.box(-1.2, -0.07, 0.6, 0.07)
+# Gravity bends an edge of this length by at most 0.0225 × length² / 8 = 4.5e-10.
+LONGEST_EDGE = 4e-4
+SIMPLIFICATION = 5e-10
+# Covers the bending, the simplification and rounding.
+PADDING = 1.2e-9
+
+
+def regions():
+    """Region 0, 1, 2 and so on, up to the one that covers every state."""
+    region = goal = shapely.box(0.5, 0.0, 0.7, 0.07).buffer(PADDING, join_style="mitre")
+    yield region
+    while not region.covers(STATES):
+        region = shapely.union(_preimage(region), goal)
+        yield region
+
+
+def _preimage(region):
+    if region.intersects(shapely.Point(-1.2, 0.0)):  # the wall stops whatever runs into it
+        region = shapely.union(region, shapely.box(-1.3, -0.07, -1.2, 0.0))
+    # From (next position, next velocity) to (position, next velocity).
+    moved = shapely.transform(region, lambda p: np.column_stack([p[:, 0] - p[:, 1], p[:, 1]]))
+    beyond_top_speed = [
+        shapely.box(part.bounds[0], limit, part.bounds[2], limit * 1.1)
+        for limit in (-0.07, 0.07)
+        for part in shapely.get_parts(moved & shapely.LineString([(-2, limit), (2, limit)]))
+        if not part.is_empty
+    ]
+    moved = shapely.union_all([moved, *beyond_top_speed])
+    pushed = shapely.union_all(
+        [shapely.transform(moved, lambda p, push=push: p - (0, push)) for push in (-1e-3, 0, 1e-3)]
+    )
+    before_gravity = shapely.transform(
+        pushed.segmentize(LONGEST_EDGE),
+        lambda p: np.column_stack([p[:, 0], p[:, 1] + 0.0025 * np.cos(3 * p[:, 0])]),
+    )
+    inside = shapely.make_valid(before_gravity) & STATES
+    return inside.simplify(SIMPLIFICATION).buffer(PADDING, join_style="mitre")
+
+
+def fewest_possible_steps(states):
+    """For each state, a number of steps that no plan can beat."""
+    steps = np.zeros(len(states), int)
+    for region in regions():
+        shapely.prepare(region)
+        steps += ~shapely.intersects_xy(region, states[:, 0], states[:, 1])
+    return steps
