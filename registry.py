@@ -180,7 +180,7 @@ def register(env_id: str, model: type | str) -> None:
 def register_built_in() -> None:
     """Register every row of `ENVIRONMENTS`."""
     for name, row in ENVIRONMENTS.items():
-        register(f"{NAMESPACE}/{name}", row.model)
+        register(f"{NAMESPACE}/{name}", f"{__package__}.{row.model}")
 
 
 def lazy_attributes(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from ..core.arrays import Point
 from ..core.compiled import Rebindable, compiled
 from ..core.episodes import Episodes, new_episodes
 from ..core.traits import Trait
-from ..registry import load_class
 from .model import Model
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class ModelHost(Rebindable):
         arguments: dict[str, Any],
         render_mode: str | None,
     ) -> None:
-        model_class = load_class(model) if isinstance(model, str) else model
+        model_class = resolve_name(model) if isinstance(model, str) else model
         checks.keywords(model_class.__name__, arguments, model_class, _shared_arguments)
         observe_step, self.show_values, arguments = _shared_arguments(**arguments)
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, RENDER_MODES)

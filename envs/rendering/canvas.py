@@ -144,10 +144,14 @@ def heat(values: Any, low: float, high: float) -> Any:
     return np.stack(channels, axis=-1).astype(np.uint8)
 
 
+def surface_of(colors: Any) -> pygame.Surface:
+    """The surface of an array of colours with shape (rows, columns, 3)."""
+    return pygame.surfarray.make_surface(np.swapaxes(colors, 0, 1).astype(np.uint8))
+
+
 def image(surface: pygame.Surface, colors: Any, area: pygame.Rect) -> None:
     """Stretch an array of colours with shape (rows, columns, 3) over an area."""
-    small = pygame.surfarray.make_surface(np.swapaxes(colors, 0, 1).astype(np.uint8))
-    surface.blit(pygame.transform.scale(small, area.size), area)
+    surface.blit(pygame.transform.scale(surface_of(colors), area.size), area)
 
 
 def color_bar(

@@ -1,5 +1,6 @@
 """Turns a model's painter into arrays or a window."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -9,22 +10,34 @@ from ..model import Model
 from .canvas import Frame, pygame
 
 
-class Window:
-    """A window that shows surfaces at a steady rate. With no display, SDL draws off screen."""
+class WindowClosed(Exception):
+    """The user closed the window, or pressed Escape."""
 
-    def __init__(self, size: tuple[int, int], title: str, fps: float) -> None:
+
+class Window:
+    """A window for surfaces. With no display, SDL draws off screen."""
+
+    def __init__(self, size: tuple[int, int], title: str) -> None:
         pygame.display.init()
         pygame.display.set_caption(title)
         self._surface = pygame.display.set_mode(size)
-        self._clock = pygame.time.Clock()
-        self._fps = fps
+        self._free_at = 0.0
 
-    def show(self, picture: pygame.Surface) -> None:
-        """Wait for the next frame's turn, and show the picture."""
+    def show(self, picture: pygame.Surface, seconds: float) -> None:
+        """Wait until the last picture has had its time, then show this one for `seconds`."""
+        time.sleep(max(0.0, self._free_at - time.monotonic()))
         self._surface.blit(picture, (0, 0))
         pygame.event.pump()
-        self._clock.tick(self._fps)
         pygame.display.flip()
+        self._free_at = time.monotonic() + seconds
+
+    def poll_keys(self) -> list[str]:
+        """The names of the keys pressed since the last call. Raises `WindowClosed`."""
+        events = pygame.event.get()
+        keys = [pygame.key.name(event.key) for event in events if event.type == pygame.KEYDOWN]
+        if "escape" in keys or any(event.type == pygame.QUIT for event in events):
+            raise WindowClosed
+        return keys
 
     def close(self) -> None:
         """Close the window."""
@@ -59,8 +72,8 @@ class Screen:
             pygame.image.frombuffer(pixels.data, (width, height), "RGB").blit(self._surface, (0, 0))
             return pixels
         if self._window is None or not pygame.display.get_init():
-            self._window = Window((width, height), self._painter.title, self._fps)
-        self._window.show(self._surface)
+            self._window = Window((width, height), self._painter.title)
+        self._window.show(self._surface, 1 / self._fps)
         return None
 
     def key_codes(self, keys: dict[str, Any]) -> dict[tuple[int], Any]:

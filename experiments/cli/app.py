@@ -2,7 +2,7 @@
 
 import typer
 
-from . import comparing, listing
+from . import comparing, listing, play, watch
 
 app = typer.Typer(
     help="Measure the regret of reinforcement-learning agents.",
@@ -17,3 +17,5 @@ app.command("list")(listing.list_all)
 app.command()(comparing.compare)
 app.command()(comparing.run)
 app.command()(comparing.show)
+app.command()(watch.watch)
+app.command()(play.play)
