@@ -31,7 +31,7 @@ def press(monkeypatch, *keys):
 def test_list_names_everything_and_pairs_agents_with_environments():
     printed = command("list")
     assert all(name in printed for name in (*ENVIRONMENTS, *AGENTS))
-    beside_lqr = printed.partition("LQR-v0")[2].partition("MountainCar")[0]
+    beside_lqr = printed.partition("LQR-v0")[2].partition("Agents")[0]
     assert "lqr-ts" in beside_lqr
     assert "rlsvi" not in beside_lqr
 
