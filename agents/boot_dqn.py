@@ -61,6 +61,7 @@ class BootDQN(Agent):
         members: The size of the ensemble.
         mask_probability: The chance that a member ever learns from a given transition.
         pool: Whether all steps share their data. By default they do if the problem is stationary.
+        discount: Used in planning only. By default min(0.99, 1 - 1/H) if data are pooled, else 1.
     """
 
     members: int = 8
@@ -72,7 +73,7 @@ class BootDQN(Agent):
     updates_per_sweep: int = MLP.updates_per_sweep
     batch_size: int = MLP.batch_size
     learning_rate: float = MLP.learning_rate
-    discount: float | None = MLP.discount
+    discount: float | None = None
     lookahead: int | None = MLP.lookahead
 
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"prior_scale": (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)}
@@ -83,11 +84,27 @@ class BootDQN(Agent):
         mlp = MLP(**{name: getattr(self, name) for name in MLP.__dataclass_fields__})
         members = checks.integer("members", self.members)
         share = checks.number("mask_probability", self.mask_probability, 0.01, 1)
-        inputs = new_inputs(self.problem, not pools(self.problem, self.pool))
+        features = self.problem.feature_map
+        inputs = new_inputs(self.problem, not pools(self.problem, features, self.pool), features)
         networks = Networks(mlp, inputs, members, mlp.prior_scale, int(stream[0]))
-        noiseless = Tuning(1.0, 0.0, 0.0, 0.0, self.bounds)
+        noiseless = Tuning(
+            regularization=1.0,
+            relative_scale=0.0,
+            noise_weight=0.0,
+            epsilon=0.0,
+            bounds=self.bounds,
+            discount=1.0,
+            clips=True,
+        )
         return BootstrappedLearner(
-            self.problem, inputs, noiseless, stream, mlp, networks, mask_probability=share
+            self.problem,
+            inputs,
+            noiseless,
+            stream,
+            networks,
+            self.discount,
+            mlp.lookahead,
+            mask_probability=share,
         )
 
     def exploiter(self) -> Any:

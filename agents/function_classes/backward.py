@@ -47,7 +47,7 @@ class BackwardLearner(FittedLearner):
             targets = seen.rewards[rows]
             if step + 1 < self.horizon:
                 next_values = self._values(step + 1, seen.next_states[rows])[1]
-                targets = targets + ~seen.ended[rows] * next_values
+                targets = targets + ~seen.ended[rows] * tuning.discount * next_values
             scale = tuning.scale(step) if self.rule.samples() else 0.0
             fit = self.fits[step] = Regressors(self.estimator, self.inputs, members)
             fit.draw_priors(scale / np.sqrt(tuning.regularization), keys[step][0])

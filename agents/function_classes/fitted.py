@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 from ...core import checks
 from ...core.arrays import Ints
+from ...core.feature_maps import FeatureMap
 from ...core.problem import Problem
+from ..least_squares.features import depends_on_step
 from .backward import BackwardLearner
 from .inputs import new_inputs
 from .learner import FittedLearner
@@ -24,7 +26,8 @@ def fitted_learner(agent: "LeastSquaresAgent", stream: Ints) -> FittedLearner:
     """A learner that has seen nothing."""
     problem, rule, tuning = agent.problem, agent.rule(), agent.tuning()
     settings = checked_function_class(agent.function_class)
-    pool = pools(problem, agent.pool)
+    features = problem.feature_map if agent.features is None else agent.feature_map
+    pool = pools(problem, features, agent.pool)
     members = max(rule.samples(), 1)
     if not rule.samples():
         tuning = tuning._replace(relative_scale=0.0, noise_weight=0.0)
@@ -32,21 +35,32 @@ def fitted_learner(agent: "LeastSquaresAgent", stream: Ints) -> FittedLearner:
     if isinstance(settings, MLP):
         from .networks import Networks
 
-        inputs = new_inputs(problem, not pool, agent.features)
+        inputs = new_inputs(problem, not pool, features)
         prior_scale = settings.prior_scale if rule.samples() else 0.0
         ensemble = Networks(settings, inputs, members, prior_scale, int(stream[0]))
-        return SweepingLearner(problem, inputs, tuning, stream, settings, ensemble)
+        return SweepingLearner(
+            problem, inputs, tuning, stream, ensemble, agent.discount, settings.lookahead
+        )
 
     sweeps = settings.sweeps
     if sweeps is None:
         sweeps = 0 if problem.horizon <= _LONGEST_BACKWARD_PASS else _DEFAULT_SWEEPS
-    inputs = new_inputs(problem, sweeps > 0 and not pool, agent.features)
+    inputs = new_inputs(problem, sweeps > 0 and not pool, features)
     if sweeps:
         ensemble = Regressors(settings.estimator, inputs, members, sweeps)
-        return SweepingLearner(problem, inputs, tuning, stream, settings, ensemble)
+        return SweepingLearner(
+            problem, inputs, tuning, stream, ensemble, agent.discount, settings.lookahead
+        )
+    if settings.lookahead not in (None, 1):
+        raise ValueError("lookahead needs sweeps: the backward pass looks one step ahead")
     return BackwardLearner(problem, inputs, tuning, stream, settings.estimator, rule, pool)
 
 
-def pools(problem: Problem, pool: bool | None) -> bool:
+def pools(problem: Problem, features: FeatureMap | None, pool: bool | None) -> bool:
     """Whether all steps share their data."""
-    return problem.stationary if pool is None else checks.flag("pool", pool)
+    changes = features is not None and depends_on_step(problem, features)
+    if pool is None:
+        return problem.stationary and not changes
+    if checks.flag("pool", pool) and changes:
+        raise ValueError("pool=True needs features that are the same at every step")
+    return bool(pool)

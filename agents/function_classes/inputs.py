@@ -1,18 +1,16 @@
 """How steps and states are shown to a regressor or a network."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from ...core import points
+from ...core import checks, points
 from ...core.arrays import Floats, Ints, Point
+from ...core.compiled import call, is_compiled
+from ...core.feature_maps import FeatureMap, OneHot, fill_rows
 from ...core.problem import Problem
 from ...core.traits import Trait
-
-# φ for rows of steps and states, and every action: shape (rows, A, d).
-Features = Callable[[Ints, Point], Floats]
 
 
 class Inputs:
@@ -78,18 +76,29 @@ class ScaledInputs(Inputs):
 class FeatureInputs(Inputs):
     """φ(step, state, action)."""
 
-    def __init__(self, problem: Problem, shows_step: bool, features: Features) -> None:
+    def __init__(self, problem: Problem, shows_step: bool, features: FeatureMap) -> None:
         super().__init__(problem, shows_step)
         self._features = features
         self.heads = 1
-        self.width = self(np.zeros(1, np.int64), points.blank(problem.state_space, 1)).shape[2]
+        self.width = features.dimension + shows_step
 
     def __call__(self, steps: Ints, states: Point) -> Any:
-        return self._with_step(steps, self._features(steps, states))
+        shape = (len(steps), self.n_actions, self._features.dimension)
+        checks.memory("The features of the history", 16 * np.prod(shape, dtype=np.float64))
+        phi, actions = np.zeros(shape), np.arange(self.n_actions)[:, None]
+        rows = points.broadcast(steps[:, None, None], states[:, None], actions)[1]
+        arguments: Any = (self._features, *rows, phi.reshape(-1, shape[2]))
+        if is_compiled(self._features):
+            call(fill_rows, *arguments)
+        else:
+            fill_rows(*arguments)
+        return self._with_step(steps, phi)
 
 
-def new_inputs(problem: Problem, shows_step: bool, features: Any = None) -> Inputs:
-    """The user's features, or else the problem's, or else the state itself."""
+def new_inputs(problem: Problem, shows_step: bool, features: FeatureMap | None) -> Inputs:
+    """The features if there are any, and otherwise the state itself."""
+    if features is not None and not isinstance(features, OneHot):
+        return FeatureInputs(problem, shows_step, features)
     if Trait.FINITE_STATES in problem.traits:
         return OneHotInputs(problem, shows_step)
     if Trait.BOX_STATES in problem.traits:

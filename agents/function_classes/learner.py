@@ -44,6 +44,9 @@ class FittedLearner(ABC):
     def observe(
         self, step: int, state: Point, action: Point, reward: float, next_state: Point, ended: bool
     ) -> bool:
+        if step + 1 == self.horizon:  # `ended` tells nothing here, so earlier endings decide
+            seen = self.history.seen
+            ended = ended or bool((seen.next_states[seen.ended] == next_state).all(axis=1).any())
         self.history.add(step, state, action[0], reward, next_state, ended)
         return False
 

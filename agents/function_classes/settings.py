@@ -9,21 +9,7 @@ from ...core import checks
 
 
 @dataclass(kw_only=True)
-class FunctionClass:
-    """The settings of a Q that all steps share, and that is improved by sweeps over the data."""
-
-    discount: float | None = None
-    lookahead: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.discount is not None:
-            self.discount = checks.number("discount", self.discount, 0, 1)
-        if self.lookahead is not None:
-            self.lookahead = checks.integer("lookahead", self.lookahead, 1, 1000)
-
-
-@dataclass(kw_only=True)
-class MLP(FunctionClass):
+class MLP:
     """Small ReLU networks that train as one batch, and start each episode from the last one's.
 
     Args:
@@ -34,9 +20,8 @@ class MLP(FunctionClass):
         updates_per_sweep: Adam steps for which the targets stay fixed.
         batch_size: Transitions in one Adam step.
         learning_rate: Adam's step size.
-        discount: By default 1 if steps keep their own data, and otherwise min(0.99, 1 - 1/H).
         lookahead: How many rewards a target sums before it trusts Q; the papers' is 1. By default
-            1 on finite states, and otherwise H/25, from 1 to 8.
+            H/25, from 1 to 8, on a Box of states, and 1 on finite states.
     """
 
     hidden: tuple[int, ...] = (32, 32)
@@ -45,9 +30,10 @@ class MLP(FunctionClass):
     updates_per_sweep: int = 16
     batch_size: int = 64
     learning_rate: float = 0.003
+    lookahead: int | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        self.lookahead = _checked_lookahead(self.lookahead)
         widths = np.ravel(self.hidden).tolist()
         if not widths:
             raise ValueError("hidden must give the width of at least one layer")
@@ -61,7 +47,7 @@ class MLP(FunctionClass):
 
 
 @dataclass(kw_only=True)
-class Regressor(FunctionClass):
+class Regressor:
     """A regressor with scikit-learn's `fit` and `predict`, and how often to fit it.
 
     Args:
@@ -69,15 +55,15 @@ class Regressor(FunctionClass):
         sweeps: 0 fits every step from the last to the first, as the paper does. Any other number
             shares one Q among the steps, and refits it that many times before each episode. By
             default 0 up to a horizon of 50, and 4 beyond.
-        discount: With sweeps, as for `MLP`.
         lookahead: With sweeps, as for `MLP`.
     """
 
     estimator: Any = field(kw_only=False)
     sweeps: int | None = None
+    lookahead: int | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        self.lookahead = _checked_lookahead(self.lookahead)
         methods = ("fit", "predict")
         if missing := [m for m in methods if not callable(getattr(self.estimator, m, None))]:
             raise TypeError(
@@ -88,6 +74,10 @@ class Regressor(FunctionClass):
             self.estimator = self.estimator()
         if self.sweeps is not None:
             self.sweeps = checks.integer("sweeps", self.sweeps, 0)
+
+
+def _checked_lookahead(value: Any) -> int | None:
+    return None if value is None else checks.integer("lookahead", value, 1, 1000)
 
 
 def checked_function_class(value: Any) -> MLP | Regressor:

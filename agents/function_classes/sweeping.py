@@ -5,12 +5,13 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from ...core import checks
 from ...core.arrays import Floats, Ints, Point
 from ...core.problem import Problem
+from ...core.traits import Trait
 from ..least_squares.rule import Tuning
-from .inputs import Inputs, OneHotInputs
+from .inputs import Inputs
 from .learner import FittedLearner, checked, normals
-from .settings import FunctionClass
 
 
 class Ensemble(Protocol):
@@ -45,17 +46,19 @@ class SweepingLearner(FittedLearner):
         inputs: Inputs,
         tuning: Tuning,
         stream: Ints,
-        settings: FunctionClass,
         ensemble: Ensemble,
+        discount: float | None,
+        lookahead: int | None,
     ) -> None:
         super().__init__(problem, inputs, tuning, stream)
         self.ensemble = ensemble
         self.exploits = False
-        horizon, is_finite = problem.horizon, isinstance(inputs, OneHotInputs)
-        # A Q that cannot tell the steps apart stays finite only if it is discounted.
-        discount = 1.0 if inputs.shows_step else min(0.99, 1 - 1 / horizon)
-        self.discount = discount if settings.discount is None else settings.discount
-        self.lookahead = settings.lookahead or (1 if is_finite else min(max(horizon // 25, 1), 8))
+        horizon, is_finite = problem.horizon, Trait.FINITE_STATES in problem.traits
+        if discount is None:
+            # A Q that cannot tell the steps apart stays finite only if it is discounted.
+            discount = 1.0 if inputs.shows_step else min(0.99, 1 - 1 / horizon)
+        self.discount = checks.number("discount", discount, 0, 1)
+        self.lookahead = lookahead or (1 if is_finite else min(max(horizon // 25, 1), 8))
 
     def plan(self) -> None:
         if self.exploits:
