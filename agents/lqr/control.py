@@ -11,8 +11,9 @@ from ...core.random import next_key, normal
 from ...core.riccati import LinearSystem, Riccati
 from .estimate import Estimate
 
-# A safe agent trusts a regression once it has this many more samples than unknowns.
-SPARE_SAMPLES = 3
+# A safe agent trusts a regression once it has this many more samples than unknowns. With fewer, the
+# noise is now and then estimated far too small, and the agent acts as if it were sure.
+SPARE_SAMPLES = 6
 
 
 @compiled

@@ -1,0 +1,1 @@
+"""Agents that plan in a model made from counts."""
