@@ -15,6 +15,7 @@ from .design import near_optimal_design
 # (step, states, actions, generator) -> (next states, rewards, which of them end)
 Simulator = Callable[[int, Ints, Ints, np.random.Generator], tuple[Any, Any, Any]]
 _ROLLOUTS_AT_ONCE = 2**16
+_MOST_CALLS = 1e10
 
 
 @compiled
@@ -69,6 +70,11 @@ class API(Agent):
         horizon, n_states, n_actions = problem.horizon, problem.n_states, problem.n_actions
         pairs, rank = n_states * n_actions, problem.features(0, 0, 0).size
         checks.memory(f"API on {n_states:,} states", 8 * (6 * pairs * rank + horizon * n_states))
+        if (needed := rollouts(0, rank) * min(rank, pairs) * horizon**2 / 2) > _MOST_CALLS:
+            raise ValueError(
+                f"API would need about {needed:.0e} simulator calls with horizon={horizon:,}; the "
+                f"limit is {_MOST_CALLS:.0e}. Choose fewer rollouts, or a larger accuracy."
+            )
         states, actions = np.divmod(np.arange(pairs), n_actions)
         policy, weights = np.zeros((horizon, n_states), np.int64), np.zeros((horizon, rank))
         calls, design, designed_for = 0, None, np.zeros(0)

@@ -34,8 +34,9 @@ def near_optimal_design(features: Floats) -> Design:
     rows, to_weights = rows[:, :rank], axes[:rank].T / singular[:rank] / lengths[:, None]
 
     shares = np.zeros(len(rows))
-    shares[qr(rows.T, mode="r", pivoting=True)[1][:rank]] = 1 / rank
-    inverse = np.linalg.inv(rank**-1 * rows[shares > 0].T @ rows[shares > 0])
+    basis = qr(rows.T, mode="r", pivoting=True)[-1][:rank]
+    shares[basis] = 1 / rank
+    inverse = rank * np.linalg.inv(rows[basis].T @ rows[basis])
     leverages = np.einsum("ij,ij->i", rows @ inverse, rows)
     while (largest := leverages[worst := leverages.argmax()]) > SLACK * rank:
         # The best step towards that row alone, and Sherman-Morrison for what follows from it.

@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 # (features, weight of each state, targets, current weights) -> new weights
 Fit = Callable[[Floats, Floats, Floats, Floats], Floats]
 

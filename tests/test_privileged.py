@@ -169,7 +169,9 @@ def test_api_with_the_proofs_rollouts_is_as_accurate_as_promised():
         (MatrixRL, {"theory": "false"}),
         (MatrixRL, {"delta": 2}),
         (API, {"rollouts": 0}),
+        (API, {"rollouts": 10**10}),
         (API, {"accuracy": 0}),
+        (API, {"accuracy": 1e-6, "theory": True}),
         (API, {"delta": 0}),
     ],
 )

@@ -1,5 +1,6 @@
 """A linear MDP on a box of states, with values in closed form."""
 
+import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -198,7 +199,7 @@ class ContinuousLowRank(Model):
     def solve(self) -> "KnotOracle":
         """Backward induction on the knots, with the exact mean of V* over each cell."""
         shape = (self.horizon + 1, self.n_knots, self.problem.n_actions)
-        checks.memory(f"The optimal values with horizon={self.horizon:,}", 8 * np.prod(shape))
+        checks.memory(f"The optimal values with horizon={self.horizon:,}", 8 * math.prod(shape))
         action_values, means = np.zeros(shape), np.zeros(self.n_knots)
         weights = np.zeros(self.theta.shape)
         average = bind(_cell_means, action_values[0], means)
