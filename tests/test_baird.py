@@ -13,7 +13,7 @@ GRADIENT, SHARED, TABULAR, ON_POLICY = (
 
 def test_least_squares_diverges_at_the_rate_of_the_closed_form():
     # w <- γ·2w·(6·1 + 2) / (6·1 + 4)
-    assert SHARED == pytest.approx(2 * (1.6 * 0.99) ** np.arange(1001))
+    assert pytest.approx(2 * (1.6 * 0.99) ** np.arange(1001)) == SHARED
 
 
 def test_gradient_steps_diverge_as_the_largest_eigenvalue_says():
@@ -25,8 +25,8 @@ def test_gradient_steps_diverge_as_the_largest_eigenvalue_says():
 
 
 def test_an_exact_fit_or_the_policys_own_weighting_converges():
-    assert TABULAR == pytest.approx(3 * 0.99 ** np.arange(1001))
-    assert ON_POLICY == pytest.approx(2 * 0.99 ** np.arange(1001))
+    assert pytest.approx(3 * 0.99 ** np.arange(1001)) == TABULAR
+    assert pytest.approx(2 * 0.99 ** np.arange(1001)) == ON_POLICY
 
 
 def test_the_script_prints_every_case(capsys):

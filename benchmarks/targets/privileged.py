@@ -44,7 +44,8 @@ def _matrix_rl() -> None:
             target = "" if theory or arguments else " (target: under 10%)"
             print(
                 f"    theory={theory}: regret {regrets.sum(axis=1).mean():,.1f}; the last 1,000 "
-                f"episodes have {shares.mean():.3%} of random's, at worst {shares.max():.3%}{target}"
+                f"episodes have {shares.mean():.3%} of random's, "
+                f"at worst {shares.max():.3%}{target}"
             )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def matrix_rl(phi, psi, history, pooled, ridge, beta):
-    """Q with shape (H, S, A), and the core matrices, from (h, s, a, r, s') and rewards in [0, 1]."""
+    """Q and the core matrices, from a history of (h, s, a, r, s') with rewards in [0, 1]."""
     horizon, n_states, n_actions, rank = phi.shape
     q, cores, values = np.zeros((horizon, n_states, n_actions)), {}, np.zeros(n_states)
     for step in reversed(range(horizon)):
