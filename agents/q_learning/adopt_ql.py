@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...core import checks
 from ...core.arrays import Floats
 from .box_agent import BoxQLearningAgent, Cells
 from .heaps import NOTHING
@@ -19,25 +20,29 @@ class AdOptQL(BoxQLearningAgent):
     inherit its Q and its visits.
 
     Args:
-        scale: The bonus is `scale` × max(range of rewards, d_max · L / (4 `fineness`)) / √t, where
-            L is the Lipschitz constant, if one is known.
+        scale: The bonus is `scale` × max(range of rewards, d_max · L / 4) / √t, where L is the
+            Lipschitz constant of Q*, if one is known.
+        initial_depth: Start from the balls of this depth, each as if it were the whole space:
+            depths count from them, and d_max is their diameter.
     """
 
     scale: float = 0.5
+    initial_depth: int = 0
 
-    grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.3, 0.6), "fineness": (1.0, 2.0, 4.0)}
+    grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.2, 0.5), "initial_depth": (0, 2, 3)}
 
     def partition(self) -> BallTree:
-        return new_tree(self.problem, self.episodes, self.fineness)
+        self.initial_depth = checks.integer("initial_depth", self.initial_depth, 0, 10)
+        return new_tree(self.problem, self.episodes, self.initial_depth)
 
     def bonus(self) -> Bonus:
         # After t visits a ball's diameter is about d_max / √t. A bonus far below what Q* varies
         # over that would write off a good child for its parent's poor average.
-        bonus, variation = super().bonus(), self.variation()
+        bonus, variation = super().bonus(), self.variation() / 2**self.initial_depth
         if self.theory:
-            return bonus._replace(width=bonus.width + variation / min(self.fineness, 1.0))
-        excess = variation / (4 * self.fineness) - self.bounds.reward_span()
-        return bonus._replace(width=self.scale * np.maximum(excess, 0.0))
+            return bonus._replace(width=bonus.width + variation)
+        excess = np.maximum(variation / 4 - self.bounds.reward_span(), 0.0)
+        return bonus._replace(width=self.scale * excess)
 
     def grown(self) -> Any:
         return self.learner._replace(partition=with_more_room(self.learner.partition))

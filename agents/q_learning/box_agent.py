@@ -30,15 +30,12 @@ class BoxQLearningAgent(QLearningAgent):
     """Optimistic Q-learning on cells of a bounded box.
 
     Args:
-        fineness: Makes cells this many times narrower than the published rule does.
         lipschitz: A Lipschitz constant of Q*, in place of the problem's.
     """
 
-    fineness: float = 1.0
     lipschitz: float | None = None
 
     def build(self, stream: Ints) -> Any:
-        self.fineness = checks.number("fineness", self.fineness, 1e-3, 1e3)
         if self.lipschitz is not None:
             self.lipschitz = checks.number("lipschitz", self.lipschitz, 0, 1e100)
         return super().build(stream)
@@ -64,8 +61,8 @@ class BoxQLearningAgent(QLearningAgent):
     def plot(self, best: Any = None, step: int | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one step's partition, over the true Q* if `best` is given, else coloured by Q.
 
-        With more than one coordinate of state or action, it shows the first of each, in the slice
-        through the most visited cell.
+        With more than two coordinates, it shows the slice through the most visited cell: along the
+        first of the state and of the action, or the state's first two if actions are Discrete.
 
         Args:
             best: The environment's oracle. Only the picture uses it.

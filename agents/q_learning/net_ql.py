@@ -16,10 +16,12 @@ class NetQL(BoxQLearningAgent):
     Args:
         epsilon: The width of a cell as a share of the box's side. By default (KH)^(-1/(d + 2)),
             for K `episodes` in d continuous dimensions.
+        fineness: Divides ε.
     """
 
     scale: float = 0.1
     epsilon: float | None = None
+    fineness: float = 1.0
 
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.01, 0.1), "fineness": (1.0, 2.0, 4.0)}
 

@@ -6,7 +6,6 @@ balls of a state lie in one column for each depth, so finding the best takes tim
 in the number of balls. A column goes by the number of the first ball that was made in it.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from ..net import BoxNet, box_net, capped_power, dimension
 from .heaps import NOTHING, Heaps
 from .optimistic_q import UNTRIED
 
-# Coordinates are whole numbers of this many bits, so a ball this deep never splits.
+# Coordinates are whole numbers of this many bits. No run is long enough to split a ball that deep.
 BITS = 30
 _PER_BALL = ("visits", "depths", "corners", "children", "columns", "finer_columns")
 
@@ -48,10 +47,10 @@ class BallTree(NamedTuple):
     finer_columns: Ints  # the first of the columns into which a column's states are halved
     leaves: Heaps
     used: Ints  # (1,)
-    split_at: Ints  # for each depth, the visit on which a ball splits
     states: BoxNet
     actions: BoxNet  # without coordinates if actions are Discrete
     roots: int  # for each step
+    initial_depth: int
     spread: float  # 1 plays a uniform action of the ball, 0 its centre
 
     def best_relevant(self, step: int, state: Point) -> int:
@@ -87,7 +86,8 @@ class BallTree(NamedTuple):
 
     def refine(self, cell: int) -> bool:
         self.leaves.remove(self.columns[cell], cell)
-        if self.visits[cell] < self.split_at[self.depths[cell]]:
+        # (d_max / radius)² = 4^depth
+        if self.visits[cell] < 1 << 2 * (self.depths[cell] - self.initial_depth):
             self.leaves.insert(self.columns[cell], cell)
             return False
         self.split(cell)
@@ -116,6 +116,14 @@ class BallTree(NamedTuple):
             self.leaves.insert(self.columns[child], child)
 
     @large_kernel
+    def plant(self) -> None:
+        """Split the roots down to the initial depth. The heaps must then be filled afresh."""
+        ball = 1
+        while ball < self.used[0] and self.depths[ball] < self.initial_depth:
+            self.split(ball)
+            ball += 1
+
+    @large_kernel
     def sort_leaves(self) -> None:
         """Fill empty heaps."""
         for ball in range(1, self.used[0]):
@@ -123,21 +131,21 @@ class BallTree(NamedTuple):
                 self.leaves.insert(self.columns[ball], ball)
 
 
-def new_tree(problem: Problem, episodes: int, fineness: float) -> BallTree:
-    """Trees that are only roots. Refuses if this many episodes could outgrow the memory."""
+def new_tree(problem: Problem, episodes: int, initial_depth: int) -> BallTree:
+    """Trees in which nothing has been tried. Refuses if the episodes could outgrow the memory."""
     states, actions = problem.state_space, problem.action_space
     state_dim, action_dim = dimension(states), dimension(actions)
-    roots = 1 if action_dim else problem.n_actions
-    brood, coordinates = capped_power(2, state_dim + action_dim), state_dim + max(action_dim, 1)
-    split_at = _split_visits(fineness)
-    most_balls = _most_balls(roots, brood, split_at, episodes)
+    dimensions, coordinates = state_dim + action_dim, state_dim + max(action_dim, 1)
+    roots, brood = 1 if action_dim else problem.n_actions, capped_power(2, dimensions)
+    levels = [roots * capped_power(2, dimensions * depth) for depth in range(initial_depth + 1)]
+    most_balls = sum(levels) + _most_descendants(levels[-1], brood, episodes)
     checks.memory(
-        f"Each split of a ball in {state_dim + action_dim:,} dimensions makes "
-        f"2^{state_dim + action_dim} balls, and the splits that episodes={episodes:,} can bring",
+        f"A split in {dimensions:,} dimensions makes 2^{dimensions} balls, so the trees that "
+        f"episodes={episodes:,} can grow from initial_depth={initial_depth}",
         problem.horizon * most_balls * _ball_bytes(coordinates),
     )
     used = 1 + problem.horizon * roots
-    room = used + int(brood)
+    room = 1 + int(problem.horizon * sum(levels) + brood)
     values = np.full(room, UNTRIED)
     values[NOTHING] = -np.inf
     ends = (actions.low, actions.high) if action_dim else ((), ())
@@ -151,15 +159,16 @@ def new_tree(problem: Problem, episodes: int, fineness: float) -> BallTree:
         finer_columns=np.zeros(room, np.int64),
         leaves=_empty_heaps(values),
         used=np.array([used]),
-        split_at=split_at,
         states=box_net(states.low, states.high, 2**BITS),
         actions=box_net(*ends, 2**BITS),
         roots=roots,
+        initial_depth=initial_depth,
         spread=1.0,
     )
     choices = np.arange(used - 1) % roots
     tree.corners[1:used, state_dim] = choices
     tree.columns[1:used] = np.arange(1, used) - choices
+    call(BallTree.plant, tree)
     return reordered(tree, values)
 
 
@@ -189,22 +198,15 @@ def leaves_of(tree: BallTree, step: int) -> Ints:
     return np.concatenate(found)
 
 
-def _split_visits(fineness: float) -> Ints:
-    """(d_max / radius)² = 4^depth, and at least one visit after the parent's split."""
-    visits = [0]
-    for depth in range(BITS):
-        visits.append(max(visits[-1] + 1, math.ceil(min(4**depth / fineness**2, 2**61))))
-    return np.array([*visits[1:], 2**62])
-
-
-def _most_balls(roots: int, brood: float, split_at: Ints, visits: int) -> float:
-    """The most balls that so many visits can make in one step: shallow balls split soonest."""
-    balls = level = float(roots)
-    for cost in np.diff(split_at, prepend=0).tolist():
-        splits = min(level, visits // cost)
-        level = splits and splits * brood
-        balls, visits = balls + level, visits - int(splits) * cost
-    return max(balls, brood)
+def _most_descendants(balls: float, brood: float, visits: int) -> float:
+    """The most balls that so many visits can add: the shallowest are the cheapest to split."""
+    added, depth = 0.0, 0
+    while visits > 0 and balls > 0:
+        cost = 4**depth - 4**depth // 4  # a child inherits a quarter of the visits that it needs
+        splits = int(min(balls, visits // cost))
+        balls = splits and splits * brood
+        added, visits, depth = added + balls, visits - splits * cost, depth + 1
+    return added
 
 
 def _empty_heaps(keys: Floats) -> Heaps:
