@@ -74,7 +74,9 @@ def test_oil_equals_dynamic_programming_on_a_grid(arguments):
     model = best.model
     grid = np.append(np.linspace(0, 1, 801), model.well)
     distance, is_laplace = np.abs(grid - model.well), model.survey == "laplace"
-    survey = np.exp(-model.sharpness * distance) if is_laplace else 1 - model.sharpness * distance**2
+    survey = (
+        np.exp(-model.sharpness * distance) if is_laplace else 1 - model.sharpness * distance**2
+    )
     rewards = np.maximum(0, survey - np.abs(grid[:, None] - grid))
     # The grid holds the Laplace optimum itself, and misses the quadratic one by half a spacing.
     tolerance = 1e-12 if is_laplace else model.horizon * model.sharpness / 1600**2 + 1e-12
@@ -153,9 +155,10 @@ def test_smooth_mdp_obeys_bellmans_equation_to_ten_digits_in_several_dimensions(
 @pytest.mark.parametrize("instance", range(3))
 def test_greedy_play_is_not_optimal_on_smooth_mdp(instance):
     best, grid = solved("SmoothMDP", instance=instance), np.linspace(0, 1, 101)
-    rewards = best.model.sample(0, grid[:, None, None], grid[None, :, None], 0)[1]
-    loss = best.v(0, grid) - best.q(0, grid, grid[rewards.argmax(axis=1)])
-    assert loss.mean() > 0.01
+    for step in range(4):
+        rewards = best.model.sample(step, grid[:, None, None], grid[None, :, None], 0)[1]
+        greedy = grid[rewards.argmax(axis=1)]
+        assert np.abs(greedy - best.action(step, grid)[:, 0]).mean() > 0.05
 
 
 def test_the_sine_bandits_best_arm_beats_a_search():
@@ -190,7 +193,9 @@ def test_q_is_lipschitz_with_the_stated_constant(name, arguments):
         reach = np.geomspace(1e-5, 1, 20_000)[:, None]
         signs = (np.sign(each - 0.5) for each in random_points(problem, 20_000, seed=1 + step))
         second = [np.clip(a + reach * b, 0, 1) for a, b in zip(first, signs, strict=True)]
-        slopes = np.abs(best.q(step, *first) - best.q(step, *second)) / problem.metric(first, second)
+        slopes = np.abs(best.q(step, *first) - best.q(step, *second)) / problem.metric(
+            first, second
+        )
         assert constant / 4 < slopes.max() <= constant * (1 + 1e-8)
 
 

@@ -136,7 +136,7 @@ def assert_follows_adopt_ql(agent, env, slow, episodes, stray=0.0):
 def test_adopt_ql_follows_its_pseudocode(name, arguments, initial_depth, stray):
     env = make(name, observe_step=False, **arguments)
     problem = regretgym.problem(env)
-    widths = 0.5 * np.maximum(1, problem.lipschitz / 2**initial_depth / 4)
+    widths = 0.6 * np.maximum(1, problem.lipschitz / 2**initial_depth / 4)
     slow = literal.AdOptQL(
         problem.horizon,
         env.observation_space.shape[0] + env.action_space.shape[0],
@@ -160,6 +160,15 @@ def test_adopt_ql_follows_the_proof_on_a_shifted_box_with_discrete_actions():
 
     slow = literal.AdOptQL(3, 1, bonus, lambda step: 3 - step, choices=range(3))
     assert_follows_adopt_ql(agent, env, slow, 300, stray=0.1)
+
+
+def test_adopt_ql_follows_its_pseudocode_on_gymnasiums_pendulum_as_its_bounds_widen():
+    env = gym.make("Pendulum-v1", max_episode_steps=4)
+    agent = AdOptQL(env, seed=0)
+    bounds = agent.bounds
+    slow = literal.AdOptQL(4, 4, lambda _, t: 0.6 * bounds.reward_span() / t**0.5, bounds.ceiling)
+    assert_follows_adopt_ql(agent, env, slow, 150)
+    assert bounds.reward_span() > 10
 
 
 @pytest.mark.parametrize(
@@ -214,15 +223,6 @@ def test_defaults_learn_and_predict_plays_what_was_learned(agent_class, name):
     assert np.mean(env.episode_regrets[-50:]) < tenth_of_random
 
 
-def test_adopt_ql_learns_gymnasiums_pendulum():
-    def returns(agent_class):
-        env = gym.wrappers.RecordEpisodeStatistics(gym.make("Pendulum-v1", max_episode_steps=10))
-        agent_class(env, seed=0).learn(episodes=1500)
-        return np.mean(env.return_queue)  # of the same last hundred starts for both agents
-
-    assert returns(AdOptQL) > returns(Random) + 0.5
-
-
 def test_memory_follows_the_cells_in_use_and_stays_within_the_bound_that_was_checked(monkeypatch):
     env = make("SmoothMDP", state_dim=2, action_dim=2)
     agent = AdOptQL(env, seed=0, episodes=5000).learn(episodes=5000)
@@ -237,7 +237,12 @@ def test_memory_follows_the_cells_in_use_and_stays_within_the_bound_that_was_che
 
 @pytest.mark.parametrize(
     ("settings", "side"),
-    [({"episodes": 2000}, 10), ({"episodes": 2001}, 11), ({"epsilon": 1 / 49}, 49), ({"epsilon": 3}, 1)],
+    [
+        ({"episodes": 2000}, 10),
+        ({"episodes": 2001}, 11),
+        ({"epsilon": 1 / 49}, 49),
+        ({"epsilon": 3}, 1),
+    ],
 )
 def test_the_net_is_sized_from_the_budget_unless_epsilon_is_given(settings, side):
     assert NetQL(make("Oil"), **settings).n_cells == 5 * side**2

@@ -26,10 +26,10 @@ class AdOptQL(BoxQLearningAgent):
             depths count from them, and d_max is their diameter.
     """
 
-    scale: float = 0.5
+    scale: float = 0.6
     initial_depth: int = 0
 
-    grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.2, 0.5), "initial_depth": (0, 2, 3)}
+    grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.2, 0.6), "initial_depth": (0, 2, 3)}
 
     def partition(self) -> BallTree:
         self.initial_depth = checks.integer("initial_depth", self.initial_depth, 0, 10)

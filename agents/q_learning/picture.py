@@ -36,7 +36,9 @@ class Plane(NamedTuple):
 
     def samples(self, axis: int, count: int) -> Floats:
         """The centres of `count` equal slots along one of the two coordinates."""
-        return self.low[axis] + (self.high[axis] - self.low[axis]) * (np.arange(count) + 0.5) / count
+        return (
+            self.low[axis] + (self.high[axis] - self.low[axis]) * (np.arange(count) + 0.5) / count
+        )
 
 
 def plot_partition(

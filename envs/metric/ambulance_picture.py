@@ -77,7 +77,9 @@ class AmbulancePainter(Painter):
         for phase in range(len(self.model.calls.edges) - 1):
             low, width = self.model.calls.interval(phase)
             layer = pygame.Surface(STREET.area.size, pygame.SRCALPHA)
-            Panel(layer.get_rect()).fill(layer, _PALE_RED, low + width * PLACES, density / max(density))
+            Panel(layer.get_rect()).fill(
+                layer, _PALE_RED, low + width * PLACES, density / max(density)
+            )
             layer.set_alpha(190)
             layers.append(layer)
         return layers
