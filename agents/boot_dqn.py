@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import numpy as np
 from scipy.special import ndtr
 
 from ..core import checks

@@ -5,6 +5,8 @@ k - 1 under each of the three actions, kept as polygons. Every approximation rou
 state outside region k needs more than k steps. Nothing here comes from the package.
 """
 
+from functools import cache
+
 import numpy as np
 import shapely
 
@@ -16,13 +18,15 @@ SIMPLIFICATION = 5e-10
 PADDING = 1.2e-9
 
 
+@cache
 def regions():
     """Region 0, 1, 2 and so on, up to the one that covers every state."""
-    region = goal = shapely.box(0.5, 0.0, 0.7, 0.07).buffer(PADDING, join_style="mitre")
-    yield region
-    while not region.covers(STATES):
-        region = shapely.union(_preimage(region), goal)
-        yield region
+    goal = shapely.box(0.5, 0.0, 0.7, 0.07).buffer(PADDING, join_style="mitre")
+    found = [goal]
+    while not found[-1].covers(STATES):
+        found.append(shapely.union(_preimage(found[-1]), goal))
+    shapely.prepare(found)
+    return found
 
 
 def _preimage(region):
@@ -50,8 +54,10 @@ def _preimage(region):
 
 def fewest_possible_steps(states):
     """For each state, a number of steps that no plan can beat."""
-    steps = np.zeros(len(states), int)
-    for region in regions():
-        shapely.prepare(region)
-        steps += ~shapely.intersects_xy(region, states[:, 0], states[:, 1])
-    return steps
+    return np.argmax([shapely.intersects_xy(region, states) for region in regions()], axis=0)
+
+
+def states_near_edges(per_region, depth, rng):
+    """States at this depth inside each region: where a plan that is nearly right is a step late."""
+    inner = (region.buffer(-depth, join_style="mitre") & STATES for region in regions()[1:-1])
+    return np.concatenate([rng.choice(shapely.get_coordinates(each), per_region) for each in inner])
