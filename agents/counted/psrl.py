@@ -108,7 +108,7 @@ class PSRL(NetAgent):
 
     def imagined_edges(self) -> int:
         # The number of sticks is Poisson; a draw needs more than this about once in a million.
-        mean = -math.log(_CRUMB) * checks.positive("concentration", self.concentration)
+        mean = -math.log(_CRUMB) * checks.number("concentration", self.concentration, 1e-6, 1e4)
         return math.ceil(mean + 5 * math.sqrt(mean)) + 5
 
     def rule(self, net: Net) -> ModelRule:
