@@ -90,7 +90,10 @@ class Shadow(Rebindable, gym.Wrapper[Any, Any, Any, Any]):
     def step(self, action: Any) -> Any:
         episodes = self.episodes
         if episodes.over[0]:
-            raise ResetNeeded("RecordRegret has no episode in progress: call reset() on it first.")
+            raise ResetNeeded(
+                "RecordRegret has no episode in progress: call reset() on it. An episode ends "
+                f"after at most {self.model.horizon} steps of {self.unwrapped}."
+            )
         step = episodes.steps.item(0)
         if step == 0:  # not at the reset, since users may set the state after it
             episodes.states[0, 0] = self._state()

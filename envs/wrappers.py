@@ -62,17 +62,19 @@ class StepInObservation(gym.ObservationWrapper[Any, Any, Any], RecordConstructor
         self._read, self._horizon = inner.encoding.read, inner.horizon
         self._is_finite = isinstance(inner.state_space, Discrete)
         self.observation_space = self.restate(inner).observation_space
-        self._step = 0
+        self._step, self._over = 0, False
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         """Start an episode at step 0."""
-        self._step = 0
+        self._step, self._over = 0, False
         return super().reset(seed=seed, options=options)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         """Take a step, and count it."""
         observation, *outcome = self.env.step(action)
-        self._step += 1
+        # A step that follows an episode's end is the reset of an `Autoreset` below.
+        self._step = 0 if self._over else self._step + 1
+        self._over = outcome[1] or outcome[2]
         return self.observation(observation), *outcome  # pyright: ignore[reportReturnType]
 
     def observation(self, observation: Any) -> Any:

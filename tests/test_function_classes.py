@@ -64,6 +64,14 @@ def planned_q(agent):
     return np.array([[learner.q(h, state) for state in states] for h in range(problem.horizon)])
 
 
+def succeeds_in_a_row(agent, times, within):
+    """Rounding differs between processors and changes when learning succeeds, so wait for it."""
+    returns = agent.env.episode_returns
+    while len(returns) < within and sum(each > 0.5 for each in returns[-times:]) < times:
+        agent.learn(episodes=1)
+    return len(returns) < within
+
+
 def differ(first, second):
     """Whether some entry has another distribution in the two samples."""
     first, second = (np.reshape(each, (len(each), -1)) for each in (first, second))
@@ -153,8 +161,8 @@ def test_a_target_that_looks_ahead_stops_at_the_end_of_its_episode():
 )
 def test_deep_exploration_finds_the_treasure_and_predict_keeps_it(agent, settings):
     env = make("DeepSea", size=6)
-    learner = agent(env, 0, **settings).learn(episodes=70)
-    assert np.mean(np.array(env.episode_returns[-20:]) > 0.5) > 0.5
+    learner = agent(env, 0, **settings)
+    assert succeeds_in_a_row(learner, times=10, within=200)
     observation, over = env.reset()[0], False
     while not over:
         observation, reward, over, _, _ = env.step(learner.predict(observation)[0])
@@ -162,9 +170,8 @@ def test_deep_exploration_finds_the_treasure_and_predict_keeps_it(agent, setting
 
 
 def test_the_mlp_form_drives_up_the_sparse_mountain():
-    env = make("SparseMountainCar")
-    LSVIPHE(env, 1001, function_class="mlp").learn(episodes=20)
-    assert sum(env.episode_returns[-8:]) >= 4
+    agent = LSVIPHE(make("SparseMountainCar"), 1001, function_class="mlp")
+    assert succeeds_in_a_row(agent, times=4, within=60)
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,15 @@ def test_the_horizon_decides_whether_the_goal_is_in_reach():
     assert BEST.v(3, (0.52, 0.01)) == BEST.q(3, (0.52, 0.01), 0) == 0
 
 
+def test_a_state_off_the_road_is_refused_but_float32_rounding_is_not():
+    assert BEST.v(0, np.array(LOW, np.float32)) == BEST.v(0, LOW)
+    for ask in (BEST.v, BEST.action, lambda step, state: BEST.q(step, state, 0)):
+        with pytest.raises(
+            ValueError, match=r"state \[0.0, -0.5\] is not a position and a velocity"
+        ):
+            ask(0, [(-0.5, 0), (0, -0.5)])
+
+
 def test_regret_is_the_sum_of_the_gaps():
     env = regretgym.RecordRegret(gym.make(DENSE, observe_step=False))
     states, _, info = play(env)
@@ -276,6 +285,12 @@ def test_the_step_can_be_added_to_discrete_observations():
     env = StepInObservation(gym.make("FrozenLake-v1", is_slippery=False))
     assert env.observation_space == gym.spaces.MultiDiscrete([101, 16])
     assert [env.reset(seed=0)[0].tolist(), env.step(2)[0].tolist()] == [[0, 0], [1, 1]]
+
+
+def test_the_step_starts_again_when_a_wrapper_below_resets():
+    env = StepInObservation(Autoreset(gym.make("MountainCar-v0", max_episode_steps=2)))
+    env.reset(seed=0)
+    assert [env.step(1)[0][2] for _ in range(4)] == [0.5, 1, 0, 0.5]
 
 
 def test_the_wrappers_refuse_what_they_would_get_wrong():

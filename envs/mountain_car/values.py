@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core import points
 from ...core.arrays import Floats, Ints, Point
 from ...core.compiled import bind, compiled, kernel
 from ...core.episodes import Episodes, new_episodes
@@ -13,6 +14,9 @@ from ...core.protocols import Solution
 from ..oracle import REALIZED_REGRET, REGRET, RETURN, Oracle
 from .dynamics import CarDynamics, at_goal, drive
 from .search import quickest_plan
+
+# Gymnasium's observations are float32, which rounds the bounds outwards.
+_ROUNDING = 1e-6
 
 
 @compiled
@@ -47,9 +51,19 @@ class CarSolution(NamedTuple):
 
 
 class CarOracle(Oracle):
-    """The dynamics are deterministic, so the gaps telescope: regret needs no values on the way."""
+    """Searches for a plan whenever it is asked. Every value is the return of a real plan."""
+
+    def v(self, step: Any, state: Any) -> Any:
+        return super().v(step, self._checked(state))
+
+    def q(self, step: Any, state: Any, action: Any) -> Any:
+        return super().q(step, self._checked(state), action)
+
+    def action(self, step: Any, state: Any) -> Any:
+        return super().action(step, self._checked(state))
 
     def score(self, episodes: Episodes, rows: Ints) -> Floats:
+        """The dynamics are deterministic, so the gaps telescope: only the two ends need values."""
         scores = np.empty((len(rows), 3))
         self._telescope(self.solution, episodes, rows, scores)
         if (beaten := scores[:, REGRET] < 0).any():
@@ -61,6 +75,16 @@ class CarOracle(Oracle):
                 f"{episodes.states[row, 0].tolist()}, and the actions, {actions}."
             )
         return scores
+
+    def _checked(self, state: Any) -> Point:
+        space = self.model.problem.state_space
+        states = points.parse("state", state, space)
+        inside = np.clip(states, space.low, space.high)
+        if (faults := (np.abs(states - inside) > _ROUNDING).any(axis=-1)).any():
+            raise ValueError(
+                f"state {states[faults][0].tolist()} is not a position and a velocity in {space}"
+            )
+        return inside
 
     @cached_property
     def _telescope(self) -> Callable[[Solution, Episodes, Ints, Floats], None]:
