@@ -13,7 +13,7 @@ from regretgym.agents import HOO, AdOptQL, NetQL, OptQL, Random
 EPISODES = 20_000
 SEEDS = range(20)
 # Each of these seeds also picks its own well. Instance 0 is the published well, not a random one.
-WELLS, TUNING_WELLS = range(1, 21), range(1000, 1010)
+WELLS, TUNING_WELLS = range(1, 21), range(1000, 1020)
 SCALES = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 
 
