@@ -4,13 +4,12 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
+import regretgym
 from gymnasium.envs.classic_control.mountain_car import MountainCarEnv
 from gymnasium.error import ResetNeeded
 from gymnasium.wrappers import Autoreset, TimeLimit, TransformAction, TransformObservation
-from literal.car_bound import fewest_possible_steps, states_near_edges
+from literal.car_bound import can_arrive, fewest_possible_steps, states_near_edges
 from literal.car_search import steps_found
-
-import regretgym
 from regretgym.agents import Optimal, Random
 from regretgym.envs.lookup import has_oracle
 from regretgym.envs.wrappers import SparseReward, StepInObservation
@@ -114,6 +113,13 @@ def test_the_values_meet_a_lower_bound_over_all_plans():
     near_edges = states_near_edges(20, 2e-6, rng)
     states = np.concatenate([starts, rng.uniform(LOW, HIGH, (1500, 2)), rim, near_edges])
     assert np.array_equal(-BEST.v(0, states), fewest_possible_steps(states))
+
+
+def test_a_full_search_settles_a_start_that_the_bounds_padding_leaves_open():
+    start = (-0.4823, 0.0)
+    assert (fewest_possible_steps(np.array([start]))[0], BEST.v(0, start)) == (101, -102)
+    assert not can_arrive(start, 101)
+    assert can_arrive((-0.48229, 0.0), 101)
 
 
 def test_a_forward_search_over_all_actions_finds_nothing_quicker():

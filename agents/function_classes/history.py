@@ -32,14 +32,14 @@ class History:
     @property
     def seen(self) -> Transitions:
         """Views of the rows that are in use."""
-        return Transitions(*(column[: self.size] for column in self._room))
+        return Transitions._make(column[: self.size] for column in self._room)
 
     def add(self, *transition: Any) -> None:
         """Append one row of `Transitions`."""
         if self.size == len(self._room.steps):
             checks.memory("The history", 2 * sum(column.nbytes for column in self._room))
             length = max(2 * self.size, 16)
-            self._room = Transitions(*(widened(column, length) for column in self._room))
+            self._room = Transitions._make(widened(column, length) for column in self._room)
         for column, value in zip(self._room, transition, strict=True):
             column[self.size] = value
         self.size += 1

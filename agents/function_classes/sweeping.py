@@ -68,7 +68,8 @@ class SweepingLearner(FittedLearner):
         prior_scale = scales.max() / np.sqrt(tuning.regularization)
         unit = tuning.bounds.span() or 1.0
         for rows in self.ensemble.sweeps(self.history.size, unit, prior_scale, self.new_key()):
-            steps, states, actions, *_ = (column[rows] for column in self.history.seen)
+            seen = self.history.seen
+            steps, states, actions = seen.steps[rows], seen.states[rows], seen.actions[rows]
             noise = scales[steps] * normals(key, self.ensemble.members, rows)
             self.fit(rows, *self.inputs.taken(steps, states, actions), self.targets(rows) + noise)
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import regretgym
+from regretgym.agents.function_classes import MLP
 from regretgym.core.arrays import Floats
 from regretgym.experiments.single_run import env_for_seed
 from regretgym.registry import AGENTS, load_class
@@ -31,6 +32,7 @@ ZOO = {
 }
 ENTRANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "mlp": ("lsvi-phe", {"function_class": "mlp"}),
+    "mlp-one-step": ("lsvi-phe", {"function_class": MLP(lookahead=1)}),
     "boot-dqn": ("boot-dqn", {}),
     "dqn": ("dqn", {"gamma": 0.99}),
     "dqn-zoo": ("dqn", ZOO),
@@ -91,7 +93,7 @@ def report(part: str, entrant: str, seeds: int) -> None:
     elif part == "dense":
         regrets = _measure(f"dense, {entrant}", seeds, lambda seed: dense(entrant, seed))
         print(f"  regret an episode in episodes 251-300: {regrets.mean():.1f}")
-    elif entrant != "dqn-zoo":
+    elif entrant in ("mlp", "boot-dqn", "dqn"):
         for size, wanted in ((10, "every seed"), (20, "most seeds")):
             solved = _measure(
                 f"DeepSea {size}, {entrant}", seeds, lambda seed, n=size: sea(entrant, seed, n)

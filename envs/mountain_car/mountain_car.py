@@ -18,13 +18,12 @@ if TYPE_CHECKING:
 class _Car(Model):
     """What the two rewards share."""
 
-    dynamics: CarDynamics  # pyright: ignore[reportIncompatibleVariableOverride]
     render_fps = 30
 
     def __init__(self, horizon: int, step_reward: float, goal_reward: float) -> None:
         horizon = checks.horizon(horizon)
         states = Box(np.array([WALL, -TOP_SPEED]), np.array([EDGE, TOP_SPEED]), dtype=np.float64)
-        self.dynamics = CarDynamics(step_reward, goal_reward)
+        self.dynamics = self._car = CarDynamics(step_reward, goal_reward)
         self.problem = Problem(
             encoding=encodings.with_step(states, horizon),
             action_space=Discrete(3),
@@ -34,8 +33,8 @@ class _Car(Model):
         )
 
     def solve(self) -> CarOracle:
-        # The search meets a lower bound at nearly every state checked, and is never two steps above.
-        return CarOracle(self, CarSolution(self.dynamics, self.horizon), tolerance=1.0)
+        # Not 0.0: the search is proved optimal at the states that were checked, not at all states.
+        return CarOracle(self, CarSolution(self._car, self.horizon), tolerance=1.0)
 
     def painter(self) -> "Painter":
         from .picture import CarPainter

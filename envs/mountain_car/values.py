@@ -95,7 +95,7 @@ class CarOracle(Oracle):
 @kernel
 def _telescope(solution: Solution, episodes: Episodes, rows: Ints, scores: Floats) -> None:
     for i in range(len(rows)):
-        states, steps = episodes.states[rows[i]], episodes.steps[rows[i]]
+        states, steps = episodes.states[rows[i]], int(episodes.steps[rows[i]])
         earned = 0.0
         for step in range(steps):
             earned += episodes.rewards[rows[i], step]

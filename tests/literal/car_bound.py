@@ -2,13 +2,15 @@
 
 Region k covers all states that can reach the goal within k steps. It is the preimage of region
 k - 1 under each of the three actions, kept as polygons. Every approximation rounds outwards, so a
-state outside region k needs more than k steps. Nothing here comes from the package.
+state outside region k needs more than k steps. Nothing here comes from regretgym.
 """
 
 from functools import cache
 
 import numpy as np
 import shapely
+
+from .car_search import successors
 
 STATES = shapely.box(-1.2, -0.07, 0.6, 0.07)
 # Gravity bends an edge of this length by at most 0.0225 × length² / 8 = 4.5e-10.
@@ -55,6 +57,18 @@ def _preimage(region):
 def fewest_possible_steps(states):
     """For each state, a number of steps that no plan can beat."""
     return np.argmax([shapely.intersects_xy(region, states) for region in regions()], axis=0)
+
+
+def can_arrive(state, steps):
+    """Whether any actions reach the goal within `steps`: a full search, pruned by the regions."""
+    x, v = np.array(state, float)[:, None]
+    for steps_left in reversed(range(steps)):
+        if ((x >= 0.5) & (v >= 0)).any():
+            break
+        x, v = successors(x, v)
+        hopeful = shapely.intersects_xy(regions()[steps_left], x, v)
+        x, v = np.unique([x[hopeful], v[hopeful]], axis=1)
+    return bool(((x >= 0.5) & (v >= 0)).any())
 
 
 def states_near_edges(per_region, depth, rng):

@@ -5,7 +5,7 @@ import torch
 
 
 def lsvi_phe(history, phi, ceilings, samples, sigma, ridge, pool, rng):
-    """One episode's Q, of shape (H, S, A). `history` holds (h, s, a, r, s') and `phi` is (S, A, d)."""
+    """One episode's Q, of shape (H, S, A). `history` holds (h, s, a, r, s'); `phi` is (S, A, d)."""
     horizon, dimension = len(ceilings), phi.shape[-1]
     q = np.zeros((horizon + 1, *phi.shape[:2]))
     for h in reversed(range(horizon)):
