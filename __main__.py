@@ -17,7 +17,7 @@ def main() -> None:
     try:
         app(prog_name="regretgym")
     except (ValueError, TypeError, OSError, ImportError, SyntaxError, GymnasiumError) as error:
-        frames = traceback.extract_tb(error.__traceback__)
+        frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
         own = [frame for frame in frames if _is_the_users(frame.filename)]
         print(f"{''.join(traceback.format_list(own))}Error: {error}", file=sys.stderr)
         sys.exit(_BAD_INPUT)

@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from ..core import checks
 from ..core.code_cache import SOURCE_DIGEST
-from ..envs.base import ModelHost
+from ..envs.lookup import has_oracle
 from . import plan, resolve
 from .fingerprint import as_json
 from .jobs import Job
@@ -91,8 +91,9 @@ def compare(
         comparison.plan_tuning(grids, tune_seeds, tune_episodes)
     store = Store(out)
     with open_pool(workers, scheduler) as pool, store.locked():
-        study = comparison.run(store, pool, checks.flag("replace", replace), progress)
-        write_outputs(store, study)
+        title = resolve.env_spec(env).name if progress else None
+        study = comparison.run(store, pool, checks.flag("replace", replace), title)
+        write_outputs(study)
     if study.failures:
         warnings.warn("\n".join(study.failure_notes()), FailedRunsWarning, stacklevel=2)
     return study
@@ -128,7 +129,7 @@ class Comparison:
         )
         self._searches = []
         with closing(env_for_seed(spec, 0, self._planned[0].env_kwargs)) as sample:
-            has_regret = isinstance(sample.unwrapped, ModelHost)
+            has_regret = has_oracle(sample)
         self._manifest = Manifest(
             env=spec.id,
             env_kwargs=as_json(dict(env_kwargs or {})),
@@ -149,10 +150,13 @@ class Comparison:
             checked_episodes(episodes, "tune_episodes"),
         )
 
-    def run(self, store: Store, pool: Pool, replaces: bool, progress: bool) -> Study:
-        """Run whatever the store lacks. The caller holds its lock."""
+    def check(self, store: Store, replaces: bool) -> None:
+        """Raise what `run` would, if the store holds results that this would displace."""
+        self._manifest.joined(store, replaces)
+
+    def run(self, store: Store, pool: Pool, replaces: bool, title: str | None) -> Study:
+        """Run whatever the store lacks, with progress under `title`. The caller holds the lock."""
         manifest = self._manifest
-        title = manifest.env.rpartition("/")[2] if progress else None
         manifest.joined(store, replaces).write(store)
         tuning = [job for search in self._searches for job in search.runs()]
         _complete(tuning, store, pool, title and f"Tuning on {title}")

@@ -11,7 +11,6 @@ import cloudpickle
 from gymnasium.envs.registration import EnvSpec
 
 from ..core.code_cache import SOURCE_DIGEST
-from ..registry import ENVIRONMENTS
 from . import run_file
 from .fingerprint import Fingerprint, installed_code
 from .resolve import AgentSource
@@ -59,7 +58,6 @@ def recipe(
     seen = Fingerprint((agent.load(), agent_kwargs, env_parts, episodes))
     paths = (spec.entry_point, spec.kwargs.get("model"))
     modules = seen.modules | {path.partition(":")[0] for path in paths if isinstance(path, str)}
-    modules -= {row.model.partition(":")[0] for row in ENVIRONMENTS.values()}
     bundle = Bundle(dict(agent.bundle.paths), dict(agent.bundle.sources))
     bundle.add_modules(sorted(modules), sys.path)
     identity = (seen.digest, bundle.digest, installed_code(modules), SOURCE_DIGEST)
@@ -83,4 +81,4 @@ def execute(job: Job) -> bytes | Failure:
             result = run(**cloudpickle.loads(job.recipe.payload), seed=job.seed)
         return run_file.encode(vars(result))
     except (Exception, SystemExit) as error:
-        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc(), raised=True)

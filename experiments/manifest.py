@@ -73,7 +73,8 @@ class Manifest:
         if (content := store.read_manifest()) is None:
             return None
         try:
-            return cls(**content | {"arms": [Arm(**arm) for arm in content["arms"]]})
+            content["arms"] = [Arm(**arm) for arm in content["arms"]]
+            return cls(**content)
         except (KeyError, TypeError) as error:
             raise ValueError(f"{MANIFEST} in {store.folder} is damaged: {error}") from None
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from ..core import checks
 from .manifest import Manifest
-from .store import Store
 from .study import Study, checked_measure
 from .tables import SUFFIXES
 
@@ -57,13 +56,14 @@ def log_axes(log: Any) -> str:
     return "xy" if checks.flag("log", log) else ""
 
 
-def write_outputs(store: Store, read: Study) -> None:
-    """Write the tables and figures of the store's whole study. The caller holds the lock."""
-    if store.folder is None or (manifest := Manifest.read(store)) is None:
+def write_outputs(study: Study) -> None:
+    """Write the tables and figures of the study's whole folder. The caller holds the lock."""
+    if study.store.folder is None:
         return
     from . import plots
 
-    study, figure = read.including(manifest), Figure(**manifest.figure)
+    study = study.whole()
+    store, manifest, figure = study.store, study.manifest, Figure(**study.manifest.figure)
     for style, suffix in SUFFIXES.items():
         store.write(f"summary.{suffix}", study.table(style).encode())
         if len(manifest.arms) > 1:
@@ -100,8 +100,8 @@ def image(ax: Any, suffix: str) -> bytes:
 def redraw(study: Study, changes: Mapping[str, Any]) -> Study:
     """Change how a folder's figures are drawn, and write them again."""
     with study.store.locked():
-        manifest = Manifest.read(study.store) or study.manifest
+        manifest = study.whole().manifest
         manifest.figure = asdict(Figure.checked({**manifest.figure, **changes}, manifest))
         manifest.write(study.store)
-        write_outputs(study.store, study)
-    return study.including(manifest)
+        write_outputs(study)
+    return study.whole()

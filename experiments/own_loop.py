@@ -62,7 +62,7 @@ def add(study: Study, label: str, env: Any, seed: int) -> None:
         store.put(key, seed, run_file.encode(arrays))
         whole = next(each for each in joined.arms if each.name == name)
         manifest.arms = list((study.arms | {name: whole}).values())
-        write_outputs(store, study)
+        write_outputs(study)
 
 
 def _ledger(env: Any) -> Ledger:

@@ -77,6 +77,7 @@ def plan_arms(
     sweep: Mapping[str, Any],
 ) -> list[Planned]:
     """Every agent at every point of the sweep that applies to it."""
+    _check_owners(sources, spec, [*env_kwargs, *sweep])
     axes = [_axis(name, values, sources) for name, values in sweep.items()]
     planned = []
     for label, source in sources.items():
@@ -127,6 +128,14 @@ def listed(name: str, values: Any) -> list[Any]:
     if not (found := list(values)):
         raise ValueError(f"{name} needs at least one value")
     return found
+
+
+def _check_owners(sources: dict[str, AgentSource], spec: EnvSpec, names: list[str]) -> None:
+    """Catch an agent's setting that was given without its label, and so to the environment."""
+    if known := resolve.model_settings(spec):
+        for name, (label, source) in itertools.product(names, sources.items()):
+            if name not in known and name in resolve.parameters(source.load()):
+                raise ValueError(f"{spec.name} has no setting {name!r}: write {label}.{name}")
 
 
 def _label_and_agent(agent: Any) -> tuple[str | None, Any]:

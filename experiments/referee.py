@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.loop import CompiledLoop
 from ..envs.base import ModelHost
+from ..envs.lookup import has_oracle
 from ..envs.record import RecordRegret
 from . import seeds
 
@@ -48,7 +49,7 @@ class Referee(gym.Wrapper[Any, Any, Any, Any]):
     """
 
     def __init__(self, env: gym.Env[Any, Any], seed: int, episodes: int) -> None:
-        self._has_oracle = isinstance(env.unwrapped, ModelHost)
+        self._has_oracle = has_oracle(env)
         recorder: Any = RecordRegret(env) if self._has_oracle else RecordReturn(env)
         super().__init__(recorder)
         self._lists = {"returns": recorder.episode_returns}
@@ -56,7 +57,8 @@ class Referee(gym.Wrapper[Any, Any, Any, Any]):
             self._lists["regret"] = recorder.episode_regrets
             self._lists["realized_regret"] = recorder.episode_realized_regrets
         self.records: dict[str, Floats] = {name: np.zeros(episodes) for name in self._lists}
-        self._seed: int | None = seed if self._has_oracle else seeds.foreign_noise(seed)
+        is_ours = isinstance(env.unwrapped, ModelHost)
+        self._seed: int | None = seed if is_ours else seeds.foreign_noise(seed)
         self._episodes, self._stored = episodes, 0
         self._is_refereeing = True
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium as gym
@@ -54,7 +55,7 @@ def model_settings(spec: EnvSpec) -> dict[str, Any]:
     if spec.entry_point != f"{registry.__package__}.envs.env:ModelEnv":
         return {}
     model = spec.kwargs["model"]
-    taken = inspect.signature(registry.load_class(model) if isinstance(model, str) else model)
+    taken = inspect.signature(resolve_name(model) if isinstance(model, str) else model)
     return {name: each.default for name, each in taken.parameters.items()}
 
 

@@ -14,10 +14,11 @@ ARRAYS = ("returns", "regret", "realized_regret", "seconds")
 
 
 class Failure(NamedTuple):
-    """Why a run has no result: a line, and the traceback if there is one."""
+    """Why a run has no result: in short, and with the traceback if it `raised` an exception."""
 
     cause: str
     detail: str = ""
+    raised: bool = False
 
 
 def encode(values: Mapping[str, Any]) -> bytes:

@@ -23,7 +23,7 @@ from . import resolve, seeds
 from .referee import CHUNK, BudgetSpent, Referee
 
 _BYTES_PER_EPISODE = 24
-_METHODS = {
+METHODS = {
     "act": "act(observation)",
     "observe": "observe(observation, action, reward, next_observation, terminated)",
 }
@@ -126,7 +126,7 @@ def _train(learner: Any, referee: Referee) -> None:
         facts = problem(referee)
         learner.learn(referee.remaining * (facts.time_limit or facts.horizon))
     elif learner is not None and referee.remaining > 0:
-        for name, signature in _METHODS.items():
+        for name, signature in METHODS.items():
             if not callable(getattr(learner, name, None)):
                 raise TypeError(f"{type(learner).__name__} needs a method {signature}.")
         referee.play(learner.act, learner.observe)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -96,11 +96,11 @@ def median(values: Floats) -> Estimate:
     return _estimate(np.median(values), np.median(resampled, axis=1), len(values))
 
 
-def _estimate(value: Floats, resampled: Floats, count: int) -> Estimate:
+def _estimate(value: Any, resampled: Floats, count: int) -> Estimate:
     # No interpolation, which would turn infinite values into NaN.
     ends = np.quantile(resampled, [0.025, 0.975], axis=0, method="closest_observation")
     low, high = ends if count > 1 else ends * np.nan
-    return Estimate(np.asarray(value)[()], low, high)  # pyright: ignore[reportArgumentType]
+    return Estimate(np.asarray(value)[()], low, high)
 
 
 class Measure(NamedTuple):

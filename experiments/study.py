@@ -85,9 +85,9 @@ class Study:
             self._runs[name] = statistics.read_runs(self.store, arm, array, self.manifest.episodes)
         return self._runs[name]
 
-    def including(self, manifest: Manifest) -> "Study":
-        """The study of another manifest of the same store. It shares what has been read."""
-        other = Study(manifest, self.store)
+    def whole(self) -> "Study":
+        """Everything in the study's folder, with the agents and seeds of other commands."""
+        other = Study(Manifest.read(self.store) or self.manifest, self.store)
         other._runs = self._runs
         return other
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ..core import checks
 
 SUFFIXES = {"text": "txt", "csv": "csv", "markdown": "md", "latex": "tex"}
-_MEASURED = ("mean", "median", "worst", "total", "final", "exponent", "seconds", "score")
+_MEASURED = ("mean", "median", "worst", "total", "final", "exponent", "seconds")
 _NOTE_WIDTH = 100
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -32,10 +32,15 @@ def render(frame: pd.DataFrame, style: str | None, notes: list[str]) -> Any:
     style = checks.choice("style", style, SUFFIXES)
     if style == "csv":
         return frame.map(_spreadsheet_text).to_csv(index=False, lineterminator="\n")
-    rows = cells(frame)
     is_text = [not pd.api.types.is_numeric_dtype(frame[name]) for name in _shown(frame)]
+    return layout(cells(frame), is_text, style, notes)
+
+
+def layout(rows: list[list[str]], is_text: list[bool], style: str, notes: list[str]) -> str:
+    """A header and rows, with text to the left and numbers to the right, and notes beneath."""
+    styles = {"text": _text, "markdown": _markdown, "latex": _latex}
     notes = [" ".join(note.split()) for note in notes]
-    return {"text": _text, "markdown": _markdown, "latex": _latex}[style](rows, is_text, notes)
+    return styles[checks.choice("style", style, styles)](rows, is_text, notes)
 
 
 def cells(frame: pd.DataFrame) -> list[list[str]]:

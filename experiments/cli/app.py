@@ -2,7 +2,7 @@
 
 import typer
 
-from . import comparing, listing, play, watch
+from . import comparing, listing, play, scoring, watch
 
 app = typer.Typer(
     help="Measure the regret of reinforcement-learning agents.",
@@ -17,5 +17,7 @@ app.command("list")(listing.list_all)
 app.command()(comparing.compare)
 app.command()(comparing.run)
 app.command()(comparing.show)
+app.command()(scoring.check)
+app.command()(scoring.suite)
 app.command()(watch.watch)
 app.command()(play.play)

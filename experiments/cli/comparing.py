@@ -23,10 +23,7 @@ def compare(
     agents: options.Agents,
     episodes: Annotated[str, Option(metavar="N", help="The length of each run.")] = "1000",
     seeds: Annotated[str, Option(metavar="N", help="How many seeds, or a list: [3,7].")] = "10",
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="[LABEL.]NAME=VALUE", help="Set the environment, or an agent."),
-    ] = None,
+    settings: options.Settings = None,
     sweep: Annotated[
         list[str] | None,
         Option(metavar="[LABEL.]NAME=A,B", help="Run each of these values of a setting."),

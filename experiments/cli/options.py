@@ -12,6 +12,10 @@ Agents = Annotated[
         show_default=False,
     ),
 ]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="[LABEL.]NAME=VALUE", help="Set the environment, or an agent."),
+]
 Out = Annotated[
     Path | None,
     Option(help="A folder for runs, tables and figures. Runs that it holds are reused."),
