@@ -2,12 +2,11 @@
 
 import sys
 import traceback
-from pathlib import Path
 
 from gymnasium.error import Error as GymnasiumError
 
 from .experiments.cli.app import app
-from .experiments.user_code import is_installed
+from .experiments.user_code import is_the_users
 
 _BAD_INPUT = 2
 
@@ -18,14 +17,9 @@ def main() -> None:
         app(prog_name="regretgym")
     except (ValueError, TypeError, OSError, ImportError, SyntaxError, GymnasiumError) as error:
         frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
-        own = [frame for frame in frames if _is_the_users(frame.filename)]
+        own = [frame for frame in frames if is_the_users(frame.filename)]
         print(f"{''.join(traceback.format_list(own))}Error: {error}", file=sys.stderr)
         sys.exit(_BAD_INPUT)
-
-
-def _is_the_users(file: str) -> bool:
-    is_ours = Path(file).is_relative_to(Path(__file__).parent)
-    return file.endswith(".py") and not (is_ours or is_installed(file))
 
 
 if __name__ == "__main__":

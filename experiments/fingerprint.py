@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from joblib.hashing import NumpyHasher
 
-from .user_code import is_installed
+from .user_code import is_installed, is_the_users
 
 _PACKAGE = __name__.partition(".")[0]
 _DESCRIPTORS = {
@@ -57,10 +57,11 @@ class Fingerprint(NumpyHasher):
         module = value.__module__ or "__main__"
         if module != "__main__" and "<" not in value.__qualname__:
             self.modules.add(module)
-        elif value not in self._opened:
-            self._opened.append(value)
-            return _class_parts(value) if isinstance(value, type) else _function_parts(value)
-        return f"{module}:{value.__qualname__}"
+            return module, value.__qualname__, _loaded_code(value)
+        if value in self._opened:
+            return value.__qualname__
+        self._opened.append(value)
+        return _class_parts(value) if isinstance(value, type) else _function_parts(value)
 
 
 def installed_code(modules: set[str]) -> dict[str, str]:
@@ -86,6 +87,13 @@ def as_json(value: Any) -> Any:
     if isinstance(value, dict) and all(isinstance(name, str) for name in value):
         return {name: as_json(each) for name, each in value.items()}
     return f"<{getattr(value, '__name__', type(value).__name__)} {Fingerprint(value).digest[:12]}>"
+
+
+def _loaded_code(definition: FunctionType | type) -> list[CodeType]:
+    """The code in memory of a user's class or function, which may be older than its file."""
+    members = vars(definition).values() if isinstance(definition, type) else [definition]
+    codes = [each.__code__ for each in members if isinstance(each, FunctionType)]
+    return [code for code in codes if is_the_users(code.co_filename)]
 
 
 def _class_parts(definition: type) -> Any:

@@ -1,7 +1,6 @@
 """A run in a form that can be named, sent to any worker, and answered with data alone."""
 
 import hashlib
-import sys
 import threading
 import traceback
 from dataclasses import dataclass
@@ -58,8 +57,7 @@ def recipe(
     seen = Fingerprint((agent.load(), agent_kwargs, env_parts, episodes))
     paths = (spec.entry_point, spec.kwargs.get("model"))
     modules = seen.modules | {path.partition(":")[0] for path in paths if isinstance(path, str)}
-    bundle = Bundle(dict(agent.bundle.paths), dict(agent.bundle.sources))
-    bundle.add_modules(sorted(modules), sys.path)
+    bundle = agent.bundle.extended(modules)
     identity = (seen.digest, bundle.digest, installed_code(modules), SOURCE_DIGEST)
     arguments = {
         "agent": AgentSource(agent.name, agent.target, bundle),

@@ -67,6 +67,11 @@ class Manifest:
     versions: list[dict[str, str]] = field(default_factory=list)
     figure: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def env_sweep(self) -> list[str]:
+        """The environment's swept arguments."""
+        return sorted({name for arm in self.arms for name in arm.env_kwargs} - {*self.env_kwargs})
+
     @classmethod
     def read(cls, store: Store) -> Self | None:
         """The store's manifest, if it has one."""
@@ -87,7 +92,7 @@ class Manifest:
         old = self.read(store)
         if old is None or not any(_has_runs(store, arm) for arm in old.arms):
             return self
-        for name in ("env", "env_kwargs", "episodes"):
+        for name in ("env", "env_kwargs", "episodes", "env_sweep"):
             if getattr(old, name) != getattr(self, name):
                 raise FileExistsError(
                     f"{store.folder} holds results with {name} = {getattr(old, name)}, "

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager, suppress
@@ -48,6 +49,8 @@ class LocalWorkers:
     """One executor for each worker, so that a run that kills its process takes no other along."""
 
     def __init__(self, count: int) -> None:
+        # loky replaces a worker that has grown, as compiling makes it, and loses no job by that.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
         self._count = count
         self._idle: list[ProcessPoolExecutor] = []
         self._busy: dict[Future[Any], tuple[Job, ProcessPoolExecutor]] = {}
@@ -106,7 +109,18 @@ def _follow(parent: int) -> None:
 
 
 def _on_cluster(client: Any, jobs: list[Job]) -> Outcomes:
-    """Dask reruns the jobs of a lost worker, and gives up on one that keeps killing workers."""
+    """Dask reruns the jobs of a lost worker, and gives up on those that lose too many."""
+    suspects = []
+    for job, outcome in _submit_to_cluster(client, jobs, _JOBS_ON_THE_CLUSTER):
+        if isinstance(outcome, Failure) and not outcome.raised:
+            suspects.append(job)
+        else:
+            yield job, outcome
+    # Dask also blames the jobs that were only queued on such a worker. Alone, they can finish.
+    yield from _submit_to_cluster(client, suspects, 1)
+
+
+def _submit_to_cluster(client: Any, jobs: list[Job], at_once: int) -> Outcomes:
     distributed = checks.extra("distributed", "cluster")
     waiting, pending = iter(jobs), distributed.as_completed(loop=client.loop)
     sent: dict[Any, Job] = {}
@@ -118,7 +132,7 @@ def _on_cluster(client: Any, jobs: list[Job]) -> Outcomes:
             pending.add(future)
 
     try:
-        send(_JOBS_ON_THE_CLUSTER)
+        send(at_once)
         for future in pending:
             try:
                 outcome = future.result()
@@ -128,4 +142,5 @@ def _on_cluster(client: Any, jobs: list[Job]) -> Outcomes:
             future.release()
             send(1)
     finally:
-        client.cancel(list(sent))
+        for future in sent:
+            future.release()

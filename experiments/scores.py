@@ -47,7 +47,16 @@ class Score(NamedTuple):
     def __str__(self) -> str:
         if self.status != "scored":
             return self.status
-        return f"{self.score:.2f}" if self.score > -100 else f"{self.score:.0e}"
+        return _decimals(self.score)
+
+    @property
+    def interval(self) -> str:
+        """The 95% interval in words, if there is one."""
+        return "" if np.isnan(self.low) else f"{_decimals(self.low)} to {_decimals(self.high)}"
+
+
+def _decimals(score: float) -> str:
+    return f"{score:z.3f}" if score > -100 else f"{score:.0e}"
 
 
 @dataclass

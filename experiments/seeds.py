@@ -9,7 +9,7 @@ from ..core import checks
 
 FIRST_TUNING_SEED = 2**31
 LARGEST_SEED = 2**32 - 1  # NumPy's global generator takes none larger
-_MOST_SEEDS = 1_000_000
+_MOST_SEEDS = 20_000  # the bootstrap keeps 16 kB for each
 # Children of the seed's SeedSequence. Our agents draw from child 1.
 _INSTANCE, _FOREIGN_NOISE = 2, 3
 
@@ -19,7 +19,8 @@ def evaluation_seeds(seeds: Any) -> list[int]:
     if isinstance(seeds, str) or not isinstance(seeds, Iterable):
         return list(range(checks.integer("seeds", seeds, 1, _MOST_SEEDS)))
     listed = [checks.integer("a seed", each, 0, FIRST_TUNING_SEED - 1) for each in seeds]
-    if not listed or len(set(listed)) < len(listed):
+    checks.integer("The number of seeds", len(listed), 1, _MOST_SEEDS)
+    if len(set(listed)) < len(listed):
         raise ValueError(f"seeds must be a count, or list distinct seeds, not {listed}")
     return listed
 

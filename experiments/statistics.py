@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,14 +87,19 @@ def episodes_to_solve(regret: Floats) -> float:
 def mean(rows: Floats, then: Callable[[Floats], Floats] = np.asarray) -> Estimate:
     """The mean over the first axis, or a function of it."""
     count = len(rows)
-    weights = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    return _estimate(then(rows.mean(axis=0)), then(weights @ rows / count), count)
+    return _estimate(then(rows.mean(axis=0)), then(_draws(count) @ rows / count), count)
 
 
 def median(values: Floats) -> Estimate:
     """The median of values that may be infinite."""
     resampled = np.random.default_rng(0).choice(values, (RESAMPLES, len(values)))
     return _estimate(np.median(values), np.median(resampled, axis=1), len(values))
+
+
+@lru_cache(2)
+def _draws(count: int) -> Floats:
+    """How often each resample holds each seed. The same for every table, so that it repeats."""
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES) * 1.0
 
 
 def _estimate(value: Any, resampled: Floats, count: int) -> Estimate:

@@ -1,8 +1,9 @@
-"""The suite: a fixed, versioned set of tasks, each scored from uniform play (0) to no regret (1)."""
+"""The suite: a fixed, versioned set of tasks, scored from uniform play (0) to no regret (1)."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..core import checks
@@ -64,7 +65,7 @@ def run_suite(
             )
         skipped = entry.skipped(tasks, pool)
         work = [
-            (task, entry.comparison(task, skipped), Store(_folder(out, task))) for task in tasks
+            (task, entry.comparison(task, skipped), Store(Path(out, task.name))) for task in tasks
         ]
         for _, comparison, task_store in work:
             comparison.check(task_store, replace)
@@ -78,10 +79,6 @@ def run_suite(
         scores = Scores(record["suite"], size, tasks, studies, record["skipped"])
         scores.write(store)
     return scores
-
-
-def _folder(out: str | os.PathLike[str], task: Task) -> str:
-    return f"{os.fspath(out)}/{task.name}"
 
 
 @dataclass

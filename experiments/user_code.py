@@ -8,6 +8,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name, spec_from_file_location
@@ -16,6 +17,8 @@ from types import ModuleType
 from typing import Any
 
 _PACKAGE = __name__.partition(".")[0]
+_ROOT = Path(__file__).parent.parent
+_PARTS = ("core", "envs", "agents", "experiments", "registry.py", "__main__.py")
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 # The modules of each bundle that this process has imported, by its digest.
 _IMPORTED: dict[str, dict[str, ModuleType]] = {}
@@ -36,10 +39,8 @@ class Bundle(SourceLoader):
 
     def add_file(self, name: str, path: Path, folders: list[str]) -> None:
         """Add a file as this module, with whatever it imports from `folders` that is the user's."""
-        source = path.read_bytes()
-        self.paths[name], self.sources[str(path)] = str(path), source
-        package = name if path.stem == "__init__" else name.rpartition(".")[0]
-        self.add_modules(_imports(ast.parse(source, path), package), folders)
+        self.paths[name], self.sources[str(path)] = str(path), path.read_bytes()
+        self.add_modules(_imports(name, path, self.sources[str(path)]), folders)
 
     def add_modules(self, names: Iterable[str], folders: list[str]) -> None:
         """Add those of these modules that are the user's, with their packages and imports."""
@@ -47,6 +48,14 @@ class Bundle(SourceLoader):
             for module, path in _own_files(name, folders):
                 if module not in self.paths:
                     self.add_file(module, path, folders)
+
+    def extended(self, names: Iterable[str]) -> "Bundle":
+        """A copy with these modules too, and any that its files' changes to `sys.path` reveal."""
+        wider = Bundle(dict(self.paths), dict(self.sources))
+        for name, path in self.paths.items():
+            wider.add_modules(_imports(name, Path(path), self.sources[path]), sys.path)
+        wider.add_modules(sorted(names), sys.path)
+        return wider
 
     @contextmanager
     def importable(self) -> Iterator[None]:
@@ -83,6 +92,12 @@ def is_installed(path: str) -> bool:
     return any(Path(path).is_relative_to(folder) for folder in _INSTALLED)
 
 
+def is_the_users(path: str) -> bool:
+    """Whether this is a source file that is neither installed nor one of regretgym's."""
+    is_ours = any(Path(path).is_relative_to(_ROOT / part) for part in _PARTS)
+    return path.endswith(".py") and not (is_ours or is_installed(path))
+
+
 def _with_packages(name: str) -> list[str]:
     parts = name.split(".")
     return [".".join(parts[: length + 1]) for length in range(len(parts))]
@@ -103,11 +118,15 @@ def _own_files(name: str, folders: list[str]) -> Iterator[tuple[str, Path]]:
         folders = list(spec.submodule_search_locations or ())
 
 
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
+@cache
+def _imports(name: str, path: Path, source: bytes) -> list[str]:
+    """What a module's `import` statements name, wherever in it they stand."""
+    package, found = name if path.stem == "__init__" else name.rpartition(".")[0], []
+    for node in ast.walk(ast.parse(source, path)):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            found += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             with suppress(ImportError):  # the import itself will say so, if it is ever reached
                 module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from (f"{module}.{alias.name}" for alias in node.names)
+                found += [f"{module}.{alias.name}" for alias in node.names]
+    return found

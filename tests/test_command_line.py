@@ -7,9 +7,8 @@ import numpy as np
 import outside_agents
 import pandas as pd
 import pytest
-from outside_agents import Coin
-
 import regretgym
+from outside_agents import Coin
 from regretgym.__main__ import main
 from regretgym.experiments import outputs
 from regretgym.experiments.cli.settings import parse_settings, parse_value, parse_values

@@ -1,5 +1,6 @@
 """A results folder loses nothing, reuses what still holds, and never what does not."""
 
+import importlib
 import json
 import sys
 import threading
@@ -9,9 +10,8 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
-from outside_agents import Coin, Gated, wait_for
-
 import regretgym
+from outside_agents import Coin, Gated, wait_for
 from regretgym.experiments import outputs
 from regretgym.experiments.fingerprint import Fingerprint
 
@@ -73,6 +73,7 @@ def test_more_seeds_and_agents_reuse_the_folder_and_fewer_lose_nothing(tmp_path,
         ({"env": "DeepSea-v0"}, "env = regretgym/RiverSwim-v0"),
         ({"env_kwargs": {"horizon": 3}}, "env_kwargs"),
         ({"agent_kwargs": {"Coin": {"chance": 1}}}, r"other settings \(the defaults\)"),
+        ({"sweep": {"horizon": [3]}}, "env_sweep"),
         ({"tune": True}, "other tuning"),
     ],
 )
@@ -92,6 +93,32 @@ def test_a_change_in_a_file_that_the_agent_imports_is_never_reused(tmp_path):
     right = compare(write_agent(code, 1), out=out, replace=True).regret["Mine"]
     assert right.sum() < left.sum()
     assert np.array_equal(regretgym.load(out).regret["Mine"], right)
+
+
+def test_a_module_that_the_agents_file_puts_on_the_path_counts_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    library, agent = tmp_path / "library", tmp_path / "agent.py"
+    write_agent(library, 0)
+    agent.write_text(f"import sys; sys.path.append({str(library)!r})\n{AGENT_FILE}")
+    compare(f"{agent}:Mine", out=tmp_path / "out")
+    write_agent(library, 1)
+    with pytest.raises(FileExistsError, match="other code"):
+        compare(f"{agent}:Mine", out=tmp_path / "out")
+    del sys.modules["helper"]
+
+
+def test_runs_of_a_class_that_is_older_than_its_file_do_not_pass_for_the_files(
+    tmp_path, monkeypatch
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (path := tmp_path / "edited.py").write_text(AGENT_FILE.replace("from helper", "# "))
+    edited = importlib.import_module("edited")
+    edited.ACTION = 0
+    path.write_text(path.read_text().replace("return ACTION", "return 1"))
+    compare(edited.Mine, out=tmp_path / "out")
+    with pytest.raises(FileExistsError, match="other code"):
+        compare(importlib.reload(edited).Mine, out=tmp_path / "out")
+    del sys.modules["edited"]
 
 
 def test_two_versions_of_an_agent_keep_their_own_modules(tmp_path):

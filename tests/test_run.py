@@ -7,9 +7,8 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
-from outside_agents import Coin
-
 import regretgym
+from outside_agents import Coin
 from regretgym import check_agent, run
 from regretgym.agents import RLSVI
 from regretgym.experiments import referee, resolve, seeds, single_run

@@ -7,9 +7,8 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
-from outside_agents import Coin, Unlucky
-
 import regretgym
+from outside_agents import Coin, Unlucky
 from regretgym.experiments import plan, resolve, suite
 from regretgym.experiments.experiment_file import read_toml
 
@@ -53,7 +52,7 @@ def test_the_shipped_tasks_change_only_with_the_version():
     for task in definition["tasks"]:
         del task["why"]
     digest = hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()[:12]
-    assert (definition["version"], digest) == (1, "DIGEST")
+    assert (definition["version"], digest) == (1, "c6af34bc692f")
 
 
 def test_the_shipped_tasks_cover_every_family_and_a_companion_takes_each():

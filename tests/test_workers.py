@@ -14,9 +14,8 @@ import numpy as np
 import outside_agents
 import psutil
 import pytest
-from outside_agents import Coin, Unlucky, wait_for
-
 import regretgym
+from outside_agents import Coin, Unlucky, wait_for
 from regretgym.envs.finite.river_swim import RiverSwim
 
 RIVER = "RiverSwim-v0"
@@ -26,6 +25,19 @@ compare = partial(regretgym.compare, episodes=5, progress=False)
 @pytest.fixture(scope="module")
 def unbroken():
     return compare(Coin, RIVER, seeds=6, workers=0).regret["Coin"]
+
+
+def loopback_cluster(workers, **scheduler):
+    from distributed import LocalCluster
+
+    pages = dict.fromkeys(["dashboard_address", "worker_dashboard_address"], "127.0.0.1:0")
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_kwargs=scheduler,
+        **pages,
+    )
 
 
 def waiting(folder):
@@ -83,8 +95,6 @@ def test_an_interrupted_command_leaves_no_worker_and_resumes(blow, unbroken, tmp
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(unbroken, tmp_path):
-    from distributed import LocalCluster
-
     code = tmp_path / "code"
     code.mkdir()
     shutil.copy(outside_agents.__file__, code / "only_here.py")
@@ -102,10 +112,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(unbroken, tmp_pat
             finally:
                 Path(tmp_path, "open").touch()
 
-    loopback = dict.fromkeys(["dashboard_address", "worker_dashboard_address"], "127.0.0.1:0")
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", **loopback
-    ) as cluster:
+    with loopback_cluster(2) as cluster:
         (remover := Remover()).start()
         study = compare(
             f"{code / 'agent.py'}:Gated",
@@ -117,3 +124,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(unbroken, tmp_pat
         remover.join()
     assert remover.killed and len((tmp_path / "started").read_text().split()) > 6
     assert np.array_equal(study.regret["Gated"], unbroken)
+
+
+def test_on_a_cluster_only_the_seed_that_kills_workers_is_blamed(unbroken):
+    with (
+        loopback_cluster(1, allowed_failures=0) as cluster,
+        cluster.get_client() as client,
+        pytest.warns(match="seed 3. Its worker died"),
+    ):
+        study = compare(Unlucky, RIVER, seeds=[3, 4, 5], scheduler=client)
+    assert np.array_equal(study.regret["Unlucky"][1:], unbroken[4:])

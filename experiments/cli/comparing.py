@@ -129,8 +129,14 @@ def _compare_and_print(style: str, **arguments: Any) -> None:
 
     style = checks.choice("format", style, SUFFIXES)
     warnings.simplefilter("ignore", comparison.FailedRunsWarning)  # the table's notes say it
-    study = comparison.compare(**arguments)
-    if out := arguments["out"]:
+    out = arguments["out"]
+    try:
+        study = comparison.compare(**arguments)
+    except KeyboardInterrupt:
+        if out:
+            typer.echo(f"\nFinished runs are in {out}: the same command resumes.", err=True)
+        raise
+    if out:
         typer.echo(f"Tables and figures are in {out}\n", err=True)
     _print(study, style)
 
