@@ -13,6 +13,8 @@ _BAD_INPUT = 2
 
 def main() -> None:
     """Run a command. Bad input gives one line; an error in the user's own code, its traceback."""
+    # A label such as ε must not end a finished command on a console that cannot show it.
+    sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue]
     try:
         app(prog_name="regretgym")
     except (ValueError, TypeError, OSError, ImportError, SyntaxError, GymnasiumError) as error:
