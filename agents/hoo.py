@@ -99,7 +99,8 @@ class HOO(Agent):
 
     Args:
         scale: Multiplies the confidence term, which is in units of the range of rewards.
-        nu: ν, the most that the mean reward varies over the box. By default, the range of rewards.
+        nu: ν, the most that the mean reward varies over the box. By default, the range of rewards,
+            or 1 if that is unknown.
         rho: ρ in (0, 1), the factor by which that shrinks with each halving. By default
             2^(-1/d), which is right for a Lipschitz function of d coordinates.
         theory: Use the proof's constants: `scale` is 1, and ν comes from the problem's Lipschitz

@@ -37,8 +37,11 @@ def _transcribed() -> None:
     def transition(state: tuple[float], action: tuple[float]) -> tuple[float, tuple[float]]:
         return max(0.0, math.exp(-abs(action[0] - well)) - abs(state[0] - action[0])), action
 
+    def bonus(step: int, t: int) -> float:
+        return AdOptQL.scale * (1 + (4 if step < 4 else 3) / t) / math.sqrt(t)
+
     random.seed(0)
-    agent = literal.AdOptQL(5, 2, lambda _, t: AdOptQL.scale / math.sqrt(t), lambda step: 5 - step)
+    agent = literal.AdOptQL(5, 2, bonus, lambda step: 5 - step)
     for _ in range(EPISODES):
         agent.play_episode((0.0,), transition)
 

@@ -136,11 +136,11 @@ def assert_follows_adopt_ql(agent, env, slow, episodes, stray=0.0):
 def test_adopt_ql_follows_its_pseudocode(name, arguments, initial_depth, stray):
     env = make(name, observe_step=False, **arguments)
     problem = regretgym.problem(env)
-    widths = 0.6 * np.maximum(1, problem.lipschitz / 2**initial_depth / 4)
+    variation = problem.lipschitz / 2**initial_depth
     slow = literal.AdOptQL(
         problem.horizon,
         env.observation_space.shape[0] + env.action_space.shape[0],
-        lambda step, t: widths[step] / math.sqrt(t),
+        lambda step, t: 0.5 * (max(1, variation[step] / 4) + variation[step] / t) / math.sqrt(t),
         lambda step: problem.horizon - step,
         initial_depth=initial_depth,
     )
@@ -166,7 +166,7 @@ def test_adopt_ql_follows_its_pseudocode_on_gymnasiums_pendulum_as_its_bounds_wi
     env = gym.make("Pendulum-v1", max_episode_steps=4)
     agent = AdOptQL(env, seed=0)
     bounds = agent.bounds
-    slow = literal.AdOptQL(4, 4, lambda _, t: 0.6 * bounds.reward_span() / t**0.5, bounds.ceiling)
+    slow = literal.AdOptQL(4, 4, lambda _, t: 0.5 * bounds.reward_span() / t**0.5, bounds.ceiling)
     assert_follows_adopt_ql(agent, env, slow, 150)
     assert bounds.reward_span() > 10
 
@@ -229,7 +229,7 @@ def test_memory_follows_the_cells_in_use_and_stays_within_the_bound_that_was_che
     tree = agent.learner.partition
     assert 1000 < agent.n_cells < len(tree.values) < 2 * agent.n_cells
     arrays = {id(it): it for it in (*tree, *tree.leaves) if isinstance(it, np.ndarray)}
-    in_use = sum(it.nbytes for it in arrays.values()) * tree.used[0] / len(tree.values)
+    in_use = sum(it.nbytes for it in arrays.values())
     monkeypatch.setenv("REGRETGYM_MEMORY_GB", str(in_use / 1e9))
     with pytest.raises(ValueError, match="GB of memory"):
         AdOptQL(env, episodes=5000)

@@ -20,16 +20,16 @@ class AdOptQL(BoxQLearningAgent):
     inherit its Q and its visits.
 
     Args:
-        scale: The bonus is `scale` × max(range of rewards, d_max · L / 4) / √t, where L is the
-            Lipschitz constant of Q*, if one is known.
+        scale: The bonus is `scale` × (max(range of rewards, D/4) + D/t) / √t. D is d_max times the
+            Lipschitz constant of Q*, or 0 if none is known.
         initial_depth: Start from the balls of this depth, each as if it were the whole space:
             depths count from them, and d_max is their diameter.
     """
 
-    scale: float = 0.6
+    scale: float = 0.5
     initial_depth: int = 0
 
-    grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.2, 0.6), "initial_depth": (0, 2, 3)}
+    grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.2, 0.5), "initial_depth": (0, 2, 3)}
 
     def partition(self) -> BallTree:
         self.initial_depth = checks.integer("initial_depth", self.initial_depth, 0, 10)
@@ -37,12 +37,13 @@ class AdOptQL(BoxQLearningAgent):
 
     def bonus(self) -> Bonus:
         # After t visits a ball's diameter is about d_max / √t. A bonus far below what Q* varies
-        # over that would write off a good child for its parent's poor average.
+        # over that would write off a good child for its parent's poor average. The first
+        # splits rest on a handful of visits, and need the most cover.
         bonus, variation = super().bonus(), self.variation() / 2**self.initial_depth
         if self.theory:
             return bonus._replace(width=bonus.width + variation)
         excess = np.maximum(variation / 4 - self.bounds.reward_span(), 0.0)
-        return bonus._replace(width=self.scale * excess)
+        return bonus._replace(width=self.scale * excess, early=self.scale * variation)
 
     def grown(self) -> Any:
         return self.learner._replace(partition=with_more_room(self.learner.partition))

@@ -43,12 +43,12 @@ class QLearningAgent(Agent):
 
     def bonus(self) -> Bonus:
         """The bonus for the error of estimation. Subclasses add that of their partition."""
-        horizon = self.problem.horizon
+        horizon, zeros = self.problem.horizon, np.zeros(self.problem.horizon)
         if not self.theory:
-            return Bonus(self.scale, np.zeros(horizon), np.zeros(horizon))
+            return Bonus(self.scale, zeros, zeros, zeros)
         width = 2 * math.sqrt(horizon * math.log(4 * horizon * self.episodes / self.delta))
         # Hoeffding's bound treats noise of deviation σ like a range of 2σ.
-        return Bonus(width * horizon, width * 2 * self.bounds.reward_noise, np.zeros(horizon))
+        return Bonus(width * horizon, width * 2 * self.bounds.reward_noise, zeros, zeros)
 
     def build(self, stream: Ints) -> Any:
         self.scale = checks.number("scale", self.scale, 0, 1e100)

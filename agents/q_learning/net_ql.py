@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...core import checks
 from ..net import BoxNet, Net, new_net
 from .box_agent import BoxQLearningAgent, Cells
 from .optimistic_q import Bonus
@@ -48,8 +49,10 @@ class NetQL(BoxQLearningAgent):
         if not isinstance(actions, BoxNet):
             actions = BoxNet(np.array([-0.5]), np.ones(1), np.ones(1), table.net.n_actions)
         sides = [states.side] * len(states.low) + [actions.side] * len(actions.low)
-        slots = np.indices(sides).reshape(len(sides), -1).T
+        count = table.net.n_states * table.net.n_actions
+        checks.memory(f"The corners of {count:,} cells", 24 * count * len(sides))
+        slots = np.indices(sides, np.float64).reshape(len(sides), -1).T
         width = np.append(states.width, actions.width)
         low = np.append(states.low, actions.low) + slots * width
-        rows = slice(step * len(low), (step + 1) * len(low))
+        rows = slice(step * count, (step + 1) * count)
         return Cells(low, low + width, table.values[rows].copy(), table.visits[rows].copy())

@@ -38,14 +38,15 @@ class Partition(Protocol):
 
 @compiled
 class Bonus(NamedTuple):
-    """b(t) = (scale · range of rewards + width[step]) / √t + bias[step]."""
+    """b(t) = (scale · range of rewards + width[step] + early[step] / t) / √t + bias[step]."""
 
     scale: float
     width: Floats
+    early: Floats
     bias: Floats
 
     def at(self, step: int, visits: int, bounds: Bounds) -> float:
-        width = self.scale * bounds.reward_span() + self.width[step]
+        width = self.scale * bounds.reward_span() + self.width[step] + self.early[step] / visits
         return width / math.sqrt(visits) + self.bias[step]
 
 

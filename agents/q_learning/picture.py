@@ -84,7 +84,7 @@ def partition_image(agent: "BoxQLearningAgent", best: Any) -> NDArray[np.uint8]:
     """The work of `picture`. It leaves pyplot and its windows alone."""
     figure = Figure(figsize=(4.8, 4), dpi=100, facecolor=_PAPER)
     canvas = FigureCanvasAgg(figure)
-    figure.subplots_adjust(left=0.14, right=0.92, bottom=0.12, top=0.92)
+    figure.subplots_adjust(left=0.17, right=0.93, bottom=0.12, top=0.92)
     plot_partition(agent, best, None, figure.add_subplot())
     canvas.draw()
     return np.asarray(canvas.buffer_rgba())[..., :3].copy()

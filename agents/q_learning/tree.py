@@ -22,6 +22,7 @@ from .optimistic_q import UNTRIED
 
 # Coordinates are whole numbers of this many bits. No run is long enough to split a ball that deep.
 BITS = 30
+_GROWTH = 1.5
 _PER_BALL = ("visits", "depths", "corners", "children", "columns", "finer_columns")
 
 
@@ -55,11 +56,11 @@ class BallTree(NamedTuple):
 
     def best_relevant(self, step: int, state: Point) -> int:
         column, depth = 1 + step * self.roots, 0
-        best = self.leaves.top[column]
+        best: int = self.leaves.top[column]
         while self.finer_columns[column] != NOTHING:
             column = self.finer_columns[column] + _half(self.states, state, depth)
             depth += 1
-            ball = self.leaves.top[column]
+            ball = int(self.leaves.top[column])
             best = ball if self.leaves.beats(ball, best) else best
         return best
 
@@ -113,7 +114,7 @@ class BallTree(NamedTuple):
                 offset = (half >> axis & 1) << (BITS - depth)
                 self.corners[child, axis] = self.corners[ball, axis] + offset
             self.columns[child] = self.finer_columns[column] + half % (1 << len(self.states.low))
-            self.leaves.insert(self.columns[child], child)
+            self.leaves.insert(int(self.columns[child]), child)
 
     @large_kernel
     def plant(self) -> None:
@@ -142,7 +143,7 @@ def new_tree(problem: Problem, episodes: int, initial_depth: int) -> BallTree:
     checks.memory(
         f"A split in {dimensions:,} dimensions makes 2^{dimensions} balls, so the trees that "
         f"episodes={episodes:,} can grow from initial_depth={initial_depth}",
-        problem.horizon * most_balls * _ball_bytes(coordinates),
+        _GROWTH * problem.horizon * most_balls * _ball_bytes(coordinates),
     )
     used = 1 + problem.horizon * roots
     room = 1 + int(problem.horizon * sum(levels) + brood)
@@ -180,8 +181,8 @@ def reordered(tree: BallTree, values: Floats) -> BallTree:
 
 
 def with_more_room(tree: BallTree) -> BallTree:
-    """A copy with half as much room again, and at least enough for one more split."""
-    room = int(tree.used[0]) * 3 // 2 + tree.brood()
+    """A copy with more room: at least enough for one more split."""
+    room = int(_GROWTH * tree.used[0]) + tree.brood()
     checks.memory(f"A tree of {room:,} balls", room * _ball_bytes(tree.corners.shape[1]))
     leaves = Heaps(*(widened(array, room) for array in tree.leaves))
     arrays: dict[str, Any] = {name: widened(getattr(tree, name), room) for name in _PER_BALL}
