@@ -174,4 +174,5 @@ class HOO(Agent):
         else:  # the diameter halves only once in every d levels
             nu = self.problem.lipschitz[0] * self.problem.diameter * 2 ** (1 - 1 / dimensions)
         deepest = math.ceil(math.log(nu * math.sqrt(episodes) / span) / -math.log(rho))
-        return nu * rho ** np.arange(1 + min(max(deepest, 1), _MOST_HALVINGS * dimensions))
+        depths = np.arange(1 + min(max(deepest, 1), _MOST_HALVINGS * dimensions))
+        return nu * np.float_power(rho, depths)

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator
 
 import gymnasium as gym
-from tests.literal import q_learning as literal
 
 from regretgym.agents import AdOptQL
+from tests.literal import q_learning as literal
 
 from .timing import Row, duration, once, seconds, slowdown, speedup
 

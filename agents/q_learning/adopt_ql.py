@@ -66,5 +66,5 @@ class AdOptQL(BoxQLearningAgent):
         if len(tree.actions.low) == 0:
             origin, unit = np.append(origin, -0.5), np.append(unit, 1.0)
             widths = np.column_stack([widths, np.ones(len(balls))])
-        low = origin + unit * tree.corners[balls]
+        low = origin + unit * tree.corners[balls].astype(np.float64)
         return Cells(low, low + widths, tree.values[balls], tree.visits[balls])

@@ -69,9 +69,7 @@ def _tuned(agent_class: Any, sharpness: float, grid: dict[str, Any]) -> float:
 
 def _tree_against_net() -> None:
     for sharpness, target in ((1, 0.7), (10, 0.4)):
-        print(
-            f"Oil at sharpness {sharpness}, {len(WELLS)} wells, six settings tried each"
-        )
+        print(f"Oil at sharpness {sharpness}, {len(WELLS)} wells, six settings each")
         for title, grid in (
             ("scale and partition tuned", None),
             ("scale alone", {"scale": SCALES}),

@@ -135,7 +135,9 @@ class Ambulance(Model):
         mean = 1 - cumulative.integ()(1)
         distance = 2 * cumulative.integ() + Polynomial([mean, -1])
         later = np.zeros(horizon + 1)
-        stations = Stations(self.calls, self._best_range(), np.array(distance.coef[::-1], np.float64), later)
+        stations = Stations(
+            self.calls, self._best_range(), np.array(distance.coef[::-1], np.float64), later
+        )
         earned = [self._next_reward(stations, phase) for phase in range(phases)]
         later[: horizon - 1] = np.cumsum(np.resize(earned, horizon - 1)[::-1])[::-1]
         return Oracle(self, stations)
