@@ -38,9 +38,7 @@ def _total(regrets: np.ndarray) -> str:
 
 
 def _defaults() -> None:
-    print(
-        "Regret ± its standard error; the last tenth's share of random's (target: adopt-ql < 10%)"
-    )
+    print("Regret ± its standard error; last tenth against random's (target: adopt-ql < 10%)")
     on_boxes = [(name, (AdOptQL, NetQL)) for name in ("Oil", "Ambulance", "SmoothMDP")]
     others = [("SineBandit", (HOO, AdOptQL, NetQL)), ("RiverSwim", (OptQL,)), ("DeepSea", (OptQL,))]
     for name, agent_classes in on_boxes + others:
