@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core import checks
-from ...core.arrays import Floats, Ints
-from ...core.compiled import compiled, large_kernel
-from ...core.linalg import add_scaled, dot
+from ...core.arrays import Floats, Indices
+from ...core.compiled import compiled, large_kernel, vector_kernel
+from ...core.linalg import dot
 
 
 @compiled
@@ -20,7 +20,7 @@ class Gram(NamedTuple):
     """
 
     factors: Floats  # (layers, d, d)
-    ends: Ints  # (layers, d), one past each row's last entry
+    ends: Indices  # (layers, d), one past each row's last entry
 
     @large_kernel
     def add(self, layer: int, vector: Floats) -> None:
@@ -42,22 +42,25 @@ class Gram(NamedTuple):
                 row[j] = cosine * entry + sine * rest[j]
                 rest[j] = cosine * rest[j] - sine * entry
 
-    @large_kernel
+    @vector_kernel
     def whiten(self, layer: int, vector: Floats) -> None:
         """Replace v by R⁻ᵀv."""
         factor, ends = self.factors[layer], self.ends[layer]
-        for i in range(len(vector)):
+        for i in range(np.uint64(len(vector))):
             if vector[i] != 0:
-                vector[i] *= 1 / factor[i, i]
-                add_scaled(-vector[i], factor[i, i + 1 : ends[i]], vector[i + 1 :])
+                entry = vector[i] = vector[i] * (1 / factor[i, i])
+                for j in range(i + np.uint64(1), ends[i]):
+                    vector[j] -= entry * factor[i, j]
 
-    @large_kernel
+    @vector_kernel
     def color(self, layer: int, vector: Floats) -> None:
         """Replace v by R⁻¹v, which turns standard normals into a draw from N(0, Σ⁻¹)."""
         factor, ends = self.factors[layer], self.ends[layer]
-        for i in range(len(vector) - 1, -1, -1):
-            known = dot(factor[i, i + 1 : ends[i]], vector[i + 1 :])
-            vector[i] = (vector[i] - known) * (1 / factor[i, i])
+        for row in range(len(vector) - 1, -1, -1):
+            i, total = np.uint64(row), vector[row]
+            for j in range(i + np.uint64(1), ends[i]):
+                total -= factor[i, j] * vector[j]
+            vector[i] = total * (1 / factor[i, i]) if total else 0.0
 
     def solve(self, layer: int, vector: Floats) -> None:
         """Replace v by Σ⁻¹v."""
@@ -83,4 +86,4 @@ def new_gram(layers: int, dimension: int, regularization: float) -> Gram:
     diagonal = np.arange(dimension)
     factors = np.zeros((layers, dimension, dimension))
     factors[:, diagonal, diagonal] = math.sqrt(regularization)
-    return Gram(factors, np.tile(diagonal + 1, (layers, 1)))
+    return Gram(factors, np.tile(diagonal + 1, (layers, 1)).astype(np.uint32))
