@@ -13,7 +13,8 @@ from .compiled import compiled, kernel, large_kernel
 KINDS = ("tiles", "rbf", "fourier")
 TILINGS = 4
 # The default resolution is the finest that keeps one grid within this many points, up to _FINEST.
-_GRID_POINTS, _FINEST = 256, 7
+_GRID_POINTS = 256
+_FINEST = {"tiles": 9, "rbf": 7, "fourier": 7}
 _MOST_DEFAULT_AXES = 8
 
 
@@ -146,7 +147,7 @@ def new_basis(kind: str, space: Any, resolution: int | None, tilings: int = TILI
                 f"{kind} features grow exponentially with the {axes} coordinates of this Box. "
                 f"Beyond {_MOST_DEFAULT_AXES}, choose the resolution, or use features of your own."
             )
-        resolution = min(int(_GRID_POINTS ** (1 / axes) + 1e-9), _FINEST)
+        resolution = min(int(_GRID_POINTS ** (1 / axes) + 1e-9), _FINEST[kind])
     resolution = checks.integer("resolution", resolution, 2)
     copies = checks.integer("tilings", tilings) if kind == "tiles" else 1
     size = copies * resolution**axes

@@ -7,22 +7,25 @@ from dataclasses import fields
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ...core import bases, checks
-from ...core.arrays import Ints
-from ...core.compiled import is_compiled
+from ...core import bases, checks, points
+from ...core.arrays import Floats, Ints
+from ...core.compiled import call, is_compiled
 from ...core.feature_maps import OneHot
 from ...core.traits import Trait
 from ..base import Agent
 from ..counts import with_more_edges
-from .features import FunctionFeatures, depends_on_step, feature_map_for
+from .features import FunctionFeatures, feature_map_for, pools
 from .function_learner import FunctionLSVI
-from .linear import Layout, LinearLSVI, greedy, larger, new_regression
+from .linear import Layout, LinearLSVI, Regression, greedy, larger, new_regression
 from .one_hot import OneHotLSVI, one_hot_learner
 from .rule import Greedy, Rule, Tuning
 
 # The chance with which the proofs' guarantees may fail.
 DELTA = 0.05
 _SET_BY_THEORY = ("scale", "regularization", "pool", "discount", "samples", "cutoff")
+# Scale and discount. Tiles and other bases only approximate Q, and a discount keeps their errors
+# from piling up over a long horizon.
+_DEFAULTS, _BASIS_DEFAULTS = (0.01, 1.0), (0.003, 0.995)
 _MOST_MERGED_STATES = 10**7
 
 
@@ -31,6 +34,7 @@ class LeastSquaresAgent(Agent):
 
     Args:
         scale: The bonus's multiplier β, or the noise's σ, as a share of the range of returns.
+            By default 0.01, or 0.003 with tiles, radial-basis or Fourier features.
         regularization: The ridge λ.
         pool: Whether all steps share their data. By default they do if neither the problem nor
             the features depend on the step.
@@ -39,7 +43,8 @@ class LeastSquaresAgent(Agent):
             problem's own, or else one-hot on finite states and tiles on a Box.
         resolution: How many tiles, centres or frequencies lie along each axis of the Box.
         tilings: How many shifted grids of tiles there are.
-        discount: A discount that is used in planning only.
+        discount: A discount that is used in planning only. By default none, or 0.995 with tiles,
+            radial-basis or Fourier features.
         incremental: Whether old targets are kept until the data have grown enough, and not redone
             before each episode. By default they are where the exact form's cost would keep growing.
         replan_growth: The factor by which the geometric mean of Σ's eigenvalues must grow before
@@ -65,6 +70,8 @@ class LeastSquaresAgent(Agent):
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)}
     needs_widths: ClassVar[bool] = False
     """Whether the rule reads ‖φ‖ in the norm of Σ⁻¹, which only a linear regression has."""
+    noise_weight: ClassVar[float] = 1.0
+    """How many deviations of the problem's reward noise are added to β or σ."""
 
     @abstractmethod
     def rule(self) -> Rule:
@@ -83,14 +90,17 @@ class LeastSquaresAgent(Agent):
     def tuning(self) -> Tuning:
         """The checked settings."""
         if self.theory:
-            return Tuning(1.0, self.proof_scale(), 1.0, 0.0, self.bounds, 1.0, clips=False)
+            return Tuning(
+                1.0, self.proof_scale(), self.noise_weight, 0.0, self.bounds, 1.0, clips=False
+            )
         is_basis = self.function_class is None and isinstance(self.feature_map, bases.PerAction)
-        scale = 0.01 if self.scale is None else self.scale
-        discount = 1.0 if self.discount is None else self.discount
+        scale, discount = _BASIS_DEFAULTS if is_basis else _DEFAULTS
+        scale = scale if self.scale is None else self.scale
+        discount = discount if self.discount is None else self.discount
         return Tuning(
             regularization=checks.positive("regularization", self.regularization),
             relative_scale=checks.number("scale", scale, 0),
-            noise_weight=1.0,
+            noise_weight=self.noise_weight,
             epsilon=0.0,
             bounds=self.bounds,
             discount=checks.number("discount", discount, 0, 1),
@@ -115,6 +125,25 @@ class LeastSquaresAgent(Agent):
         if isinstance(features, FunctionFeatures):
             return FunctionLSVI(features, regression)
         return LinearLSVI(features, regression, stream)
+
+    def planned_q(self, step: int, state: Any) -> Floats:
+        """Q of each action at a bare state, as the latest episode was planned: noise and all."""
+        if self.function_class is not None:
+            raise ValueError("planned_q needs linear features, not a function_class")
+        problem, learner = self.problem, self.learner
+        step = checks.integer("step", step, 0, problem.horizon - 1)
+        if (point := points.parse("state", state, problem.state_space)).ndim != 1:
+            raise ValueError(f"state must be one state, not {state!r}")
+        if isinstance(learner, OneHotLSVI):
+            return learner.q[step].reshape(-1, problem.n_actions)[point[0]].copy()
+        regression = learner.regression
+        for action, row in enumerate(regression.rows):
+            if isinstance(learner, FunctionLSVI):
+                learner.features.fill(step, point, action, row)
+            else:
+                call(type(learner.feature_map).fill, learner.feature_map, step, point, action, row)
+        call(Regression.evaluate, regression, step)
+        return regression.q.copy()
 
     def grown(self) -> Any:
         learner = self.learner
@@ -151,16 +180,8 @@ class LeastSquaresAgent(Agent):
             incremental = checks.flag("incremental", self.incremental)
         growth = checks.number("replan_growth", self.replan_growth, 1)
         gain = math.log(growth) if incremental else 0.0
-        layers = 1 if self._pools() else problem.horizon
+        layers = 1 if not self.theory and pools(problem, features, self.pool) else problem.horizon
         return Layout(features.dimension, layers, 0 if gain else ones, n_states, gain)
-
-    def _pools(self) -> bool:
-        if self.pool is None:
-            may_pool = self.problem.stationary and not self.theory
-            return may_pool and not depends_on_step(self.problem, self.feature_map)
-        if checks.flag("pool", self.pool) and depends_on_step(self.problem, self.feature_map):
-            raise ValueError("pool=True needs features that are the same at every step")
-        return bool(self.pool)
 
     def _refuse_what_theory_sets(self) -> None:
         for setting in fields(self):  # pyright: ignore[reportArgumentType]

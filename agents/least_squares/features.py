@@ -82,6 +82,16 @@ def feature_map_for(problem: Problem, features: Any, resolution: int | None, til
     return _from_array(problem, features)
 
 
+def pools(problem: Problem, feature_map: Any, pool: bool | None) -> bool:
+    """Whether all steps share their data: by default, if nothing changes with the step."""
+    if not (problem.stationary if pool is None else checks.flag("pool", pool)):
+        return False
+    changes = feature_map is not None and depends_on_step(problem, feature_map)
+    if pool and changes:
+        raise ValueError("pool=True needs features that are the same at every step")
+    return not changes
+
+
 def depends_on_step(problem: Problem, feature_map: Any) -> bool:
     """Whether φ changes with the step. Unless it is a table, sampled states decide."""
     if isinstance(feature_map, OneHot | bases.PerAction):

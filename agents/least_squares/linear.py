@@ -177,8 +177,8 @@ class Regression(NamedTuple):
             values[i] = min(max(rule.v(values[i], ceiling), low), high)
 
     @large_kernel
-    def act(self, step: int) -> int:
-        """Write `q` for the state in `rows`, and choose an action."""
+    def evaluate(self, step: int) -> None:
+        """Write `q` for the state in `rows`."""
         layer = self.history.layer(step)
         scale, ceiling = self.tuning.scale(step), self.tuning.bounds.ceiling(step)
         for action in range(len(self.q)):
@@ -192,6 +192,10 @@ class Regression(NamedTuple):
                 copy(row, self.phi)
                 width = self.history.gram.width(layer, self.phi)
             self.q[action] = self.rule.q(fit, width, scale, ceiling)
+
+    def act(self, step: int) -> int:
+        """The action for the state in `rows`."""
+        self.evaluate(step)
         return choose(self.q, self.tuning.epsilon, self.stream)
 
     def observe(self, step: int, reward: float, next_state: int, ended: bool) -> bool:

@@ -47,7 +47,11 @@ class Tuning(NamedTuple):
     def scale(self, step: int) -> float:
         """β or σ at this step."""
         own_noise = self.noise_weight * self.bounds.reward_noise[step]
-        return self.relative_scale * self.bounds.span() + own_noise
+        return self.scale_without_noise() + own_noise
+
+    def scale_without_noise(self) -> float:
+        """β or σ where rewards have no noise."""
+        return self.relative_scale * self.bounds.span()
 
     def limits(self, step: int) -> tuple[float, float]:
         """What V at this step is clipped to before it enters a target."""
