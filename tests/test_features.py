@@ -8,7 +8,6 @@ import pytest
 from gymnasium.spaces import Box
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import TransformObservation
-
 from regretgym.agents import RLSVI
 from regretgym.envs.feature_wrappers import FourierFeatures, RadialBasisFeatures, TileFeatures
 
@@ -52,7 +51,7 @@ class TestEachWrapper:
         beyond, edge = features(wrapper, [[-3, 9], [0, 1]])
         np.testing.assert_allclose(beyond, edge, atol=1e-12)
 
-    @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
+    @pytest.mark.filterwarnings("ignore:.*(different from the unwrapped|symmetric and normalized)")
     @pytest.mark.parametrize(
         "env_id", ["MountainCar-v0", "regretgym/MountainCar-v0", "Pendulum-v1"]
     )

@@ -6,13 +6,12 @@ from fractions import Fraction
 import gymnasium as gym
 import numpy as np
 import pytest
-from literal.least_squares import LiteralLSVI
-from scipy.stats import ks_2samp
-
 import regretgym
+from literal.least_squares import LiteralLSVI
 from regretgym import registry
 from regretgym.agents import LSVI, LSVIPHE, RLSVI, OptLSVI, OptRLSVI
 from regretgym.agents.least_squares.one_hot import OneHotLSVI
+from scipy.stats import ks_2samp
 
 NAMES = ["lsvi", "optlsvi", "rlsvi", "opt-rlsvi", "lsvi-phe"]
 
@@ -129,7 +128,7 @@ def blend(step, state, action):
     return np.cos(np.arange(6) * (state.sum() + action + 1)) / 3
 
 
-@pytest.mark.parametrize("name", ["optlsvi", "rlsvi"])
+@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("pool", [True, False])
 def test_the_exact_form_on_a_box_matches_the_pseudocode(name, pool):
     env = make("ContinuousLowRank-v0", horizon=3, n_actions=2)
@@ -141,7 +140,7 @@ def test_the_exact_form_on_a_box_matches_the_pseudocode(name, pool):
     assert_same_q(agent, literal, history)
 
 
-@pytest.mark.parametrize("name", ["optlsvi", "rlsvi"])
+@pytest.mark.parametrize("name", NAMES)
 def test_the_incremental_form_keeps_its_targets_until_the_information_has_grown(name):
     env = make("ContinuousLowRank-v0", horizon=3, n_actions=2)
     agent = build(name, env, features=blend, replan_growth=1.5, scale=0.1)
@@ -159,9 +158,9 @@ def test_the_incremental_form_keeps_its_targets_until_the_information_has_grown(
     assert 3 < replans < 15
 
 
+@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("kind", ["tiles", "fourier"])
-def test_agents_on_a_basis_match_the_pseudocode(kind):
-    name = "optlsvi"
+def test_agents_on_a_basis_match_the_pseudocode(name, kind):
     env = make("ContinuousLowRank-v0", horizon=3, n_actions=2, state_dim=2)
     agent = build(name, env, features=kind, resolution=4, incremental=False, scale=0.1)
     history = play_uniformly(agent, 80)
@@ -253,7 +252,7 @@ def exact_ridge(design, counts, rewards, regularization):
         lambda phi: phi,
         lambda phi: np.concatenate([phi, phi, 0 * phi], axis=-1),
         lambda phi: phi * [1e-8, 1, 1e8],
-        lambda phi: 1e6 * np.concatenate([phi, phi], axis=-1),
+        lambda phi: 1e6 * np.concatenate([phi, 4 * phi], axis=-1),
     ],
     ids=["plain", "duplicate and zero", "badly scaled", "large duplicates"],
 )

@@ -10,6 +10,9 @@ from ...core.arrays import Floats, Indices
 from ...core.compiled import compiled, large_kernel, vector_kernel
 from ...core.linalg import dot
 
+# The ridge on a feature is at least this share of its sum of squares: about one rounding error.
+_LEAST_PIVOT = 1e-16
+
 
 @compiled
 class Gram(NamedTuple):
@@ -21,10 +24,24 @@ class Gram(NamedTuple):
 
     factors: Floats  # (layers, d, d)
     ends: Indices  # (layers, d), one past each row's last entry
+    diagonals: Floats  # (layers, d), ∑φ²
 
     @large_kernel
     def add(self, layer: int, vector: Floats) -> None:
         """Σ += vvᵀ, which uses up `vector`."""
+        diagonal = self.diagonals[layer]
+        for i in range(len(vector)):
+            diagonal[i] += vector[i] * vector[i]
+        self._rotate_in(layer, vector)
+        # Where a large feature repeats others, λ is too small to hold rounding errors down.
+        for i in range(len(vector)):
+            if diagonal[i] and self.factors[layer, i, i] ** 2 < _LEAST_PIVOT * diagonal[i]:
+                vector[i] = math.sqrt(4 * _LEAST_PIVOT * diagonal[i])
+                self._rotate_in(layer, vector)
+
+    @large_kernel
+    def _rotate_in(self, layer: int, vector: Floats) -> None:
+        """Σ += vvᵀ, which leaves `vector` zero."""
         factor, ends = self.factors[layer], self.ends[layer]
         end = len(vector)
         while end and vector[end - 1] == 0:
@@ -35,7 +52,7 @@ class Gram(NamedTuple):
             end = ends[i] = max(end, ends[i])
             diagonal = math.sqrt(factor[i, i] * factor[i, i] + vector[i] * vector[i])
             cosine, sine = factor[i, i] / diagonal, vector[i] / diagonal
-            factor[i, i] = diagonal
+            factor[i, i], vector[i] = diagonal, 0.0
             row, rest = factor[i, i + 1 : end], vector[i + 1 : end]
             for j in range(len(row)):
                 entry = row[j]
@@ -86,4 +103,6 @@ def new_gram(layers: int, dimension: int, regularization: float) -> Gram:
     diagonal = np.arange(dimension)
     factors = np.zeros((layers, dimension, dimension))
     factors[:, diagonal, diagonal] = math.sqrt(regularization)
-    return Gram(factors, np.tile(diagonal + 1, (layers, 1)).astype(np.uint32))
+    return Gram(
+        factors, np.tile(diagonal + 1, (layers, 1)).astype(np.uint32), np.zeros((layers, dimension))
+    )

@@ -271,7 +271,9 @@ def new_regression(
     )
     scratch = np.zeros((n_actions, dimension)), np.zeros(dimension), np.zeros(n_actions)
     sheet = _sheet(n_actions, 0)
-    return larger(Regression(rule, tuning, needs_widths, history, fit, sheet, *scratch, stream))
+    return larger(
+        Regression(_shared(rule), tuning, needs_widths, history, fit, sheet, *scratch, stream)
+    )
 
 
 def larger(regression: Regression) -> Regression:
@@ -286,6 +288,12 @@ def larger(regression: Regression) -> Regression:
     )
 
 
+def _shared(rule: Rule) -> Rule:
+    from .any_rule import as_any_rule  # it imports the agents, which import this module
+
+    return as_any_rule(rule)
+
+
 def _sheet(n_actions: int, capacity: int) -> Sheet:
     fits, lifts, widths = (np.zeros((n_actions, capacity)) for _ in range(3))
     return Sheet(fits, lifts, widths, np.zeros(capacity))
@@ -295,7 +303,7 @@ def greedy(regression: Regression) -> Regression:
     """A copy that refits the whole history, and does not explore."""
     copied = deepcopy(regression)
     return copied._replace(
-        rule=Greedy(),
+        rule=_shared(Greedy()),
         tuning=copied.tuning._replace(epsilon=0.0),
         needs_widths=False,
         fit=copied.fit._replace(noise=copied.fit.noise[:, :0].copy(), replan_gain=0.0),

@@ -19,7 +19,7 @@ class DrawOrDefault(NamedTuple):
         return 1
 
     def q(self, fit: float, width: float, scale: float, ceiling: float) -> float:
-        trust = min(max(2 - 2 * width / self.cutoff, 0.0), 1.0)
+        trust = min(max(2 - width * (2 / self.cutoff), 0.0), 1.0)
         return trust * fit + (1 - trust) * ceiling
 
     def v(self, best_q: float, ceiling: float) -> float:

@@ -25,7 +25,7 @@ class OptLSVI(LeastSquaresAgent):
     """Adds to each fitted value a bonus that is large where the features have seldom been seen."""
 
     needs_widths = True
-    # A bonus is never drawn again, so with one deviation an unlucky reward can hide a pair for good.
+    # A bonus is never drawn again, so at one deviation an unlucky reward can hide a pair for good.
     noise_weight = 2.0
 
     def rule(self) -> Rule:

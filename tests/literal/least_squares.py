@@ -78,7 +78,7 @@ class LiteralLSVI:
             self.fit(step, design, kept, unit_noise)
 
     def plan_on_perturbed_data(self, history, samples, rng):
-        """No Gaussian posterior here: noise goes on each target, and on the regulariser's centre."""
+        """No posterior here: noise goes on each target, and on the regulariser's centre."""
         noises = {}
         for step in reversed(range(len(self.ceilings))):
             data, design = self.design(step, history)
