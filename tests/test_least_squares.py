@@ -1,6 +1,8 @@
 """The least-squares agents: against their pseudocode, under strain, and on bad input."""
 
 import pickle
+import subprocess
+import sys
 from fractions import Fraction
 
 import gymnasium as gym
@@ -247,16 +249,17 @@ def exact_ridge(design, counts, rewards, regularization):
 
 
 @pytest.mark.parametrize(
-    "spoil",
+    ("spoil", "tolerance"),
     [
-        lambda phi: phi,
-        lambda phi: np.concatenate([phi, phi, 0 * phi], axis=-1),
-        lambda phi: phi * [1e-8, 1, 1e8],
-        lambda phi: 1e6 * np.concatenate([phi, 4 * phi], axis=-1),
+        (lambda phi: phi, 1e-7),
+        (lambda phi: np.concatenate([phi, phi, 0 * phi], axis=-1), 1e-7),
+        (lambda phi: phi * [1e-8, 1, 1e8], 1e-7),
+        # Here λ is 1e-21 of Σ's largest entry, far below what float64 resolves.
+        (lambda phi: 1e6 * np.concatenate([phi, 4 * phi], axis=-1), 1e-5),
     ],
     ids=["plain", "duplicate and zero", "badly scaled", "large duplicates"],
 )
-def test_the_fit_is_accurate_after_a_million_updates(spoil):
+def test_the_fit_is_accurate_after_a_million_updates(spoil, tolerance):
     # One state and one step, so that the regrets tell how often each action was taken.
     rewards, phi = np.array([0.2, 0.5, 0.6, 0.9]), np.random.default_rng(0).random((1, 4, 3))
     factors = {"phi": np.eye(4)[None], "psi": np.ones((1, 4)), "theta": rewards}
@@ -267,7 +270,7 @@ def test_the_fit_is_accurate_after_a_million_updates(spoil):
     fits, widths = exact_ridge(spoil(phi)[0], counts, rewards, 0.01)
     assert counts.sum() == 1_000_000
     expected = fits + agent.tuning().scale(0) * widths
-    np.testing.assert_allclose(agent.planned_q(0, 0), expected, rtol=1e-7)
+    np.testing.assert_allclose(agent.planned_q(0, 0), expected, rtol=tolerance)
 
 
 def test_memory_stops_growing_on_finite_states():
@@ -317,6 +320,12 @@ def test_an_agent_with_a_function_is_saved_without_it_and_goes_on_exactly(tmp_pa
         RLSVI.load(tmp_path / "agent", after)
     RLSVI.load(tmp_path / "agent", after, features=blend).learn(177)
     assert before.episode_regrets + after.episode_regrets == whole.episode_regrets
+
+
+def test_a_saved_linear_agent_loads_in_a_fresh_process(tmp_path):
+    RLSVI(make("MountainCar-v0"), seed=0, resolution=3).save(tmp_path / "agent")
+    code = "import sys; from regretgym.agents import RLSVI; RLSVI.load(sys.argv[1])"
+    assert subprocess.run([sys.executable, "-c", code, tmp_path / "agent"]).returncode == 0
 
 
 def test_features_that_change_with_the_step_are_not_pooled():
