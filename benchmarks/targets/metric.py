@@ -49,7 +49,7 @@ def _defaults() -> None:
             shares = regrets[:, -EPISODES // 10 :].mean(axis=1) / uniform
             proved = play(agent_class, name, SEEDS[:2], theory=True)[0].sum(axis=1).mean()
             print(
-                f"    {agent_class.__name__:8} {_total(regrets):>14}, last tenth {shares.mean():.1%}"
+                f"    {agent_class.__name__:8} {_total(regrets):>14}, last 10% {shares.mean():.1%}"
                 f" (worst seed {shares.max():.1%}), {cells:,.0f} cells; theory=True {proved:,.0f}"
             )
 
