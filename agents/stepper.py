@@ -74,8 +74,8 @@ class Stepper(Rebindable):
                 index if is_clean else checks.indices("action", index, self._n_actions).item()
             )
             return
-        numbers = np.asarray(action, np.float64).ravel()
-        if len(numbers) != len(self._action) or not math.isfinite(sum(numbers.tolist())):
+        numbers = points.finite_vector(action, len(self._action))
+        if numbers is None:
             raise ValueError(f"action must be one finite point of {self._space}, not {action!r}")
         self._action[:] = numbers
 

@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete, MultiDiscrete, Space, Tuple
 
 from .arrays import Point
+from .points import finite_vector
 
 NO_STEP = -1
 
@@ -144,8 +145,8 @@ class Vector(Encoding):
         return NO_STEP
 
     def _numbers(self, observation: Any, count: int) -> Point:
-        numbers = np.asarray(observation, np.float64).ravel()
-        if len(numbers) != count or not math.isfinite(sum(numbers.tolist())):
+        numbers = finite_vector(observation, count)
+        if numbers is None:
             raise self._refuse(observation)
         return numbers
 

@@ -1,5 +1,6 @@
 """States and actions as compiled code takes them: one vector each, whatever the space."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,29 @@ def parse(name: str, value: Any, space: Space[Any]) -> Point:
             f"{name} must have {width(space)} numbers along its last axis, not shape {array.shape}"
         )
     return array
+
+
+def inside(name: str, value: Any, space: Space[Any]) -> Point:
+    """`parse`, for points that must also lie in their box, up to float32's rounding."""
+    array = parse(name, value, space)
+    if isinstance(space, Box):
+        slack = 1e-6 * np.abs(array)
+        faults = (array + slack < space.low.ravel()) | (array - slack > space.high.ravel())
+        if faults.any():
+            raise ValueError(
+                f"{checks.place(name, faults)} is {array[faults][0]:g}, outside {space}"
+            )
+        return np.clip(array, space.low.ravel(), space.high.ravel())
+    return array
+
+
+def finite_vector(value: Any, length: int) -> Point | None:
+    """One point of a box, or None if it is not one. This is quick enough for every step."""
+    try:
+        numbers = np.asarray(value, np.float64).ravel()
+    except (TypeError, ValueError):
+        return None
+    return numbers if len(numbers) == length and math.isfinite(sum(numbers.tolist())) else None
 
 
 def present(points: Point, space: Space[Any]) -> Any:

@@ -95,7 +95,7 @@ class Problem:
         last_step = self.horizon - 1 if action else self.horizon
         return points.broadcast(
             checks.indices("step", step, last_step + 1)[..., None],
-            points.parse("state", state, self.state_space),
+            points.inside("state", state, self.state_space),
             *(points.parse("action", each, self.action_space) for each in action),
         )
 
