@@ -23,7 +23,7 @@ from .training import Bookmark, Training
 
 # Keeps an agent's draws apart from those of an environment that was given the same seed.
 _AGENT_STREAM = 1
-_PROGRESS = ("bounds", "num_timesteps", "step_in_episode", "bookmark", "_earned")
+_PROGRESS = ("bounds", "num_timesteps", "step_in_episode", "bookmark", "_sums")
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -134,15 +134,14 @@ class Agent(_HasSettings, Rebindable, ABC):
         self.num_timesteps += 1
         self.step_in_episode = 0 if terminated or step >= self._last_step else step + 1
         if self._learns_bounds:
-            self._earned = reward + (self._earned if step else 0.0)
-            widen(self.bounds, reward, self._earned)
+            self._sums = widen(self.bounds, reward, self._sums if step else (0.0, 0.0))
         if wants_memory:
             self.grow()
 
     def start_episode(self) -> None:
         """Call this after abandoning an episode, if observations do not include the step."""
         self.step_in_episode = 0
-        self._earned = 0.0
+        self._sums = (0.0, 0.0)
 
     def grow(self) -> None:
         """Give the learner the memory that it asked for."""

@@ -49,16 +49,18 @@ def new_bounds(problem: Problem) -> Bounds:
     return Bounds(np.array([*rewards, *returns], np.float64), np.array(noise, np.float64))
 
 
-def widen(bounds: Bounds, reward: float, earned: float) -> None:
-    """Cover a reward and a return so far. The ceiling stays at twice the best, to invite more."""
+def widen(bounds: Bounds, reward: float, sums: tuple[float, float]) -> tuple[float, float]:
+    """Cover a reward, and the return from every earlier step of its episode up to it.
+
+    `sums` holds the least and the largest of those returns before this reward; the result, after
+    it. The ceiling stays at twice the largest, to invite more.
+    """
+    least, largest = reward + min(sums[0], 0.0), reward + max(sums[1], 0.0)
     low, high, worst, best = bounds.limits.tolist()
-    if not (low <= reward <= high and worst <= earned <= best / 2):
-        bounds.limits[:] = (
-            min(low, reward),
-            max(high, reward),
-            min(worst, earned),
-            max(best, 2 * earned),
-        )
+    if not (low <= reward <= high and worst <= least and 2 * largest <= best):
+        rewards = min(low, reward), max(high, reward)
+        bounds.limits[:] = *rewards, min(worst, least), max(best, 2 * largest)
+    return least, largest
 
 
 def checked_range(name: str, value: Any) -> tuple[float, float]:

@@ -6,7 +6,7 @@ enter compiled code from Python.
 
 import inspect
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, ParamSpec, TypeVar
 
 import numba
@@ -78,6 +78,13 @@ def compiled(cls: Class) -> Class:
 def is_compiled(value: object) -> bool:
     """Whether this is an instance of a `@compiled` class."""
     return COMPILED_CLASSES.get(type(value).__name__) is type(value)
+
+
+def decorator_of(definition: Any) -> Callable[[Any], Any] | None:
+    """What made this function a kernel or this class compiled: a pickled copy needs it again."""
+    if definition in _options:
+        return partial(_register, options=_options[definition])
+    return compiled if COMPILED_CLASSES.get(definition.__name__) is definition else None
 
 
 @infer_getattr

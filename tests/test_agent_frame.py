@@ -110,3 +110,11 @@ def test_load_never_unpickles(tmp_path):
     with pytest.raises(ValueError, match="not a saved regretgym agent"):
         RLSVI.load(tmp_path / "agent.npz")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("rewards", [(-10, 10), (10, -10)])
+def test_learned_bounds_cover_the_return_from_every_step(rewards):
+    agent = OptLSVI(gym.make("FrozenLake-v1", max_episode_steps=2))
+    for reward in rewards:
+        agent.observe(0, 0, reward, 0, False)
+    assert agent.bounds.floor(1) <= rewards[1] <= agent.bounds.ceiling(1)
