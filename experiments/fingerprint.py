@@ -54,14 +54,18 @@ class Fingerprint(NumpyHasher):
             value = value.py_func
         if not isinstance(value, FunctionType | type):
             return value
-        module = value.__module__ or "__main__"
-        if module != "__main__" and "<" not in value.__qualname__:
-            self.modules.add(module)
-            return module, value.__qualname__, _loaded_code(value)
+        if not has_no_file(value):
+            self.modules.add(value.__module__)
+            return value.__module__, value.__qualname__, _loaded_code(value)
         if value in self._opened:
             return value.__qualname__
         self._opened.append(value)
         return _class_parts(value) if isinstance(value, type) else _function_parts(value)
+
+
+def has_no_file(definition: FunctionType | type) -> bool:
+    """Whether no import reaches it: a notebook's or script's, a lambda, or a local definition."""
+    return definition.__module__ in (None, "__main__") or "<" in definition.__qualname__
 
 
 def installed_code(modules: set[str]) -> dict[str, str]:

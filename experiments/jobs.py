@@ -6,12 +6,12 @@ import traceback
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import cloudpickle
 from gymnasium.envs.registration import EnvSpec
 
 from ..core.code_cache import SOURCE_DIGEST
 from . import run_file
 from .fingerprint import Fingerprint, installed_code
+from .parcel import Parcel
 from .resolve import AgentSource
 from .run_file import Failure
 from .single_run import run
@@ -27,13 +27,13 @@ class Recipe:
 
     Attributes:
         key: A hash of all that the numbers depend on, code included.
-        payload: The pickled arguments of `run`.
+        parcel: The arguments of `run`.
         bundle: The user's modules that they need.
         source_digest: The code of regretgym that the key stands for.
     """
 
     key: str
-    payload: bytes
+    parcel: Parcel
     bundle: Bundle
     source_digest: str = SOURCE_DIGEST
 
@@ -67,7 +67,7 @@ def recipe(
         "agent_kwargs": agent_kwargs,
     }
     key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    return Recipe(key, cloudpickle.dumps(arguments), bundle)
+    return Recipe(key, Parcel(arguments), bundle)
 
 
 def execute(job: Job) -> bytes | Failure:
@@ -76,7 +76,7 @@ def execute(job: Job) -> bytes | Failure:
         if job.recipe.source_digest != SOURCE_DIGEST:
             raise RuntimeError("This worker has another version of regretgym than the command.")
         with _ONE_AT_A_TIME, job.recipe.bundle.importable():
-            result = run(**cloudpickle.loads(job.recipe.payload), seed=job.seed)
+            result = run(**job.recipe.parcel.open(), seed=job.seed)
         return run_file.encode(vars(result))
     except (Exception, SystemExit) as error:
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc(), raised=True)

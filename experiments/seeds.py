@@ -11,7 +11,7 @@ FIRST_TUNING_SEED = 2**31
 LARGEST_SEED = 2**32 - 1  # NumPy's global generator takes none larger
 _MOST_SEEDS = 20_000  # the bootstrap keeps 16 kB for each
 # Children of the seed's SeedSequence. Our agents draw from child 1.
-_INSTANCE, _FOREIGN_NOISE = 2, 3
+_INSTANCE, _FOREIGN_NOISE, _SAMPLED_ACTIONS = 2, 3, 4
 
 
 def evaluation_seeds(seeds: Any) -> list[int]:
@@ -33,6 +33,11 @@ def instance(seed: int) -> int:
 def foreign_noise(seed: int) -> int:
     """The seed of another package's environment, which would otherwise share an agent's draws."""
     return _child(seed, _FOREIGN_NOISE)
+
+
+def sampled_actions(seed: int) -> int:
+    """The seed of `action_space.sample`, apart from an agent's draws for the same reason."""
+    return _child(seed, _SAMPLED_ACTIONS)
 
 
 def _child(seed: int, number: int) -> int:

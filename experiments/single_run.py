@@ -74,7 +74,7 @@ def run(
     with source.bundle.importable(), closing(env_for_seed(env, seed, env_kwargs)) as made:
         check_fit(source.load(), made, agent_kwargs or {})
         referee, learner = Referee(made, seed, episodes), None
-        made.action_space.seed(seed)
+        made.action_space.seed(seeds.sampled_actions(seed))
         started = time.perf_counter()
         with _global_generators(seed), suppress(BudgetSpent):
             learner = resolve.make_agent(source, referee, seed, agent_kwargs, episodes)

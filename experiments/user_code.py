@@ -20,8 +20,8 @@ _PACKAGE = __name__.partition(".")[0]
 _ROOT = Path(__file__).parent.parent
 _PARTS = ("core", "envs", "agents", "experiments", "registry.py", "__main__.py")
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-# The modules of each bundle that this process has imported, by its digest.
-_IMPORTED: dict[str, dict[str, ModuleType]] = {}
+# Groups of bundles that agree on the file and text of every name, and the modules that they share.
+_IMPORTED: list[tuple[dict[str, tuple[str, bytes]], dict[str, ModuleType]]] = []
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class Bundle(SourceLoader):
     @contextmanager
     def importable(self) -> Iterator[None]:
         """Serve these modules for a while. Another bundle may use the same names afterwards."""
-        imported = _IMPORTED.setdefault(self.digest, {})
+        imported = self._imported()
         absent = self._names() - sys.modules.keys()
         sys.modules.update({name: imported[name] for name in absent & imported.keys()})
         sys.meta_path.insert(0, self)
@@ -82,6 +82,16 @@ class Bundle(SourceLoader):
 
     def get_data(self, path: str) -> bytes:
         return self.sources[path] if path in self.sources else Path(path).read_bytes()
+
+    def _imported(self) -> dict[str, ModuleType]:
+        """What this process has imported already, so that no module runs twice without need."""
+        files = {name: (path, self.sources[path]) for name, path in self.paths.items()}
+        for known, modules in _IMPORTED:
+            if all(known.get(name, file) == file for name, file in files.items()):
+                known.update(files)
+                return modules
+        _IMPORTED.append((files, {}))
+        return _IMPORTED[-1][1]
 
     def _names(self) -> set[str]:
         return {each for name in self.paths for each in _with_packages(name)}

@@ -128,6 +128,13 @@ def test_two_versions_of_an_agent_keep_their_own_modules(tmp_path):
     assert "helper" not in sys.modules
 
 
+def test_a_module_that_two_agents_share_runs_once(tmp_path, capsys):
+    first = write_agent(tmp_path, "1; print('imported')")
+    (tmp_path / "other.py").write_text(AGENT_FILE)
+    compare({"a": first, "b": f"{tmp_path / 'other.py'}:Mine"})
+    assert capsys.readouterr().out.count("imported") == 1
+
+
 def test_an_agent_that_never_finished_a_run_may_be_mended_in_place(tmp_path):
     with pytest.warns(match="action must be"):
         compare([write_agent(tmp_path / "code", 5), Coin], out=tmp_path / "out")

@@ -8,6 +8,7 @@ import sys
 import threading
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -16,6 +17,7 @@ import psutil
 import pytest
 import regretgym
 from outside_agents import Coin, Unlucky, wait_for
+from regretgym.core.compiled import allocating_kernel, call, compiled
 from regretgym.envs.finite.river_swim import RiverSwim
 
 RIVER = "RiverSwim-v0"
@@ -70,6 +72,33 @@ def test_workers_take_a_notebooks_code_and_outlive_a_seed_that_kills_one(unbroke
     assert np.array_equal(study.regret["InANotebook"], unbroken)
     assert list(study.failures["Unlucky"]) == [1, 2, 3]
     assert np.array_equal(study.regret["Unlucky"][[0, 4, 5]], unbroken[[0, 4, 5]])
+
+
+def test_workers_compile_a_notebooks_kernels():
+    @allocating_kernel
+    def ones():
+        return np.ones(3).sum()
+
+    @compiled
+    class Counter(NamedTuple):
+        start: float
+
+        def total(self):
+            return self.start + ones()
+
+    def agent(env, seed):
+        return Coin(env, seed, chance=call(Counter.total, Counter(-2.0)))
+
+    expected = regretgym.run(Coin, RIVER, 5, agent_kwargs={"chance": 1.0}).regret
+    assert np.array_equal(compare(agent, RIVER, seeds=1, workers=1).regret["agent"][0], expected)
+
+
+def test_a_class_run_in_this_process_still_follows_its_notebook():
+    notebook = {"__name__": "__main__", "Coin": Coin, "ACTION": 0}
+    exec("class Mine(Coin):\n    def act(self, observation): return ACTION", notebook)
+    compare(notebook["Mine"], RIVER, seeds=1, workers=0)
+    notebook["ACTION"] = 1
+    assert notebook["Mine"](None, 0).act(None) == 1
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
