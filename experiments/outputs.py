@@ -64,13 +64,15 @@ def write_outputs(study: Study) -> None:
 
     study = study.whole()
     store, manifest, figure = study.store, study.manifest, Figure(**study.manifest.figure)
+    # A table that an earlier command wrote is written again, so that none goes stale.
+    has_measure = study.swept or figure.measure != "total" or store.read("measure.csv")
     for style, suffix in SUFFIXES.items():
         store.write(f"summary.{suffix}", study.table(style).encode())
         if len(manifest.arms) > 1:
             store.write(f"differences.{suffix}", study.differences(style).encode())
-        if study.swept or figure.measure != "total":
+        if has_measure:
             store.write(f"measure.{suffix}", study.measure(figure.measure, style).encode())
-    if any(arm.tuning for arm in manifest.arms):
+    if any(arm.tuning for arm in manifest.arms) or store.read("tuning.csv"):
         store.write("tuning.csv", study.tuning("csv").encode())
 
     drawn = {study.quantity: plots.curves(study, plots.file_axes(), figure.log)}

@@ -99,7 +99,8 @@ def median(values: Floats) -> Estimate:
 @lru_cache(2)
 def _draws(count: int) -> Floats:
     """How often each resample holds each seed. The same for every table, so that it repeats."""
-    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES) * 1.0
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    return draws.astype(np.float64)
 
 
 def _estimate(value: Any, resampled: Floats, count: int) -> Estimate:

@@ -210,6 +210,9 @@ class Study:
                 notes.append(f"{name} was tuned to {in_words(arm.tuning['best'])}{warning}.")
             elif tuned and not arm.tuning:
                 notes.append(f"{arm.label} was not tuned.")
+            for each in arm.tuning["refused"] if arm.tuning else ():
+                left_out = f"Tuning {name} left out {in_words(each['settings'])}"
+                notes.append(f"{left_out}: {each['failure']}")
         return list(dict.fromkeys(notes)) + self.failure_notes()
 
     def failure_notes(self) -> list[str]:

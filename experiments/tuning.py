@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,10 @@ class Search:
     """The tuning of one arm."""
 
     planned: Planned
-    grid: dict[str, list[Any]]
-    candidates: list[tuple[Settings, jobs.Recipe]]
-    seeds: range
     episodes: int
+    candidates: list[tuple[Settings, jobs.Recipe]] = field(default_factory=list)
+    refused: list[dict[str, Any]] = field(default_factory=list)
+    seeds: range = range(0)
 
     def runs(self) -> list[jobs.Job]:
         """Every candidate on every seed."""
@@ -40,6 +40,7 @@ class Search:
             "seeds": [self.seeds[0], self.seeds[-1]],
             "episodes": self.episodes,
             "tried": tried,
+            "refused": self.refused,
             "best": {},
             "edges": [],
         }
@@ -48,7 +49,8 @@ class Search:
             return Failure(f"Every candidate failed in tuning. {tried[0]['failure']}")
         winner = (min if has_regret else max)(finished, key=lambda index: tried[index]["mean"])
         best = self.candidates[winner][0]
-        edges = [name for name, values in self.grid.items() if _is_edge(best[name], values)]
+        offered = [settings for settings, _ in self.candidates]
+        edges = [name for name in best if _is_edge(best[name], [each[name] for each in offered])]
         arm.tuning |= {"best": as_json(best), "edges": edges}
         settings = planned.agent_kwargs | best
         planned.recipe = jobs.recipe(
@@ -73,29 +75,48 @@ def plan_searches(
     arms: list[Planned], grids: Mapping[str, Any], seeds: int, episodes: int
 ) -> list[Search]:
     """A search for each arm with a grid. A smaller grid gets more seeds, for the same runs."""
-    with_grids = [(each, _grid(each, grids.get(each.arm.label))) for each in arms]
-    with_grids = [(each, grid, _combinations(grid)) for each, grid in with_grids if grid]
-    if not with_grids:
+    searches = [
+        _search(each, grid, episodes, is_declared=each.arm.label not in grids)
+        for each in arms
+        if (grid := _grid(each, grids.get(each.arm.label)))
+    ]
+    if not searches:
         raise ValueError(
             "There is nothing to tune: no agent has a grid of settings that are still free. "
             "Give one with --grid LABEL.SETTING=A,B,C, or a class attribute named grid."
         )
-    budget = seeds * max(len(combinations) for _, _, combinations in with_grids)
-    searches = []
-    for planned, grid, combinations in with_grids:
-        # A pinned instance is the one that evaluation uses, so tuning must not.
-        env_kwargs = {key: value for key, value in planned.env_kwargs.items() if key != "instance"}
-        candidates = []
-        for settings in combinations:
-            arguments = (planned.source, planned.spec, episodes, env_kwargs)
-            check_arm(*arguments, planned.agent_kwargs | settings)
-            candidates.append((settings, jobs.recipe(*arguments, planned.agent_kwargs | settings)))
-        held_out = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + budget // len(candidates))
-        identity = repr((planned.arm.key, [recipe.key for _, recipe in candidates], held_out))
-        planned.arm.definition = hashlib.sha256(identity.encode()).hexdigest()[:16]
-        planned.arm.key = planned.arm.definition  # names no runs, until the search has chosen
-        searches.append(Search(planned, grid, candidates, held_out, episodes))
+    budget = seeds * max(len(search.candidates) for search in searches)
+    for search in searches:
+        arm, keys = search.planned.arm, [recipe.key for _, recipe in search.candidates]
+        search.seeds = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + budget // len(keys))
+        digest = hashlib.sha256(repr((arm.key, keys, search.seeds)).encode()).hexdigest()[:16]
+        arm.definition = arm.key = digest  # the key names no runs, until the search has chosen
     return searches
+
+
+def _search(
+    planned: Planned, grid: dict[str, list[Any]], episodes: int, is_declared: bool
+) -> Search:
+    # A pinned instance is the one that evaluation uses, so tuning must not.
+    env_kwargs = {key: value for key, value in planned.env_kwargs.items() if key != "instance"}
+    search = Search(planned, episodes)
+    for values in itertools.product(*grid.values()):
+        settings = dict(zip(grid, values, strict=True))
+        arguments = (planned.source, planned.spec, episodes, env_kwargs)
+        try:
+            check_arm(*arguments, planned.agent_kwargs | settings)
+        except ValueError as error:
+            # An agent's own grid serves every problem, so some of it may be too large for this one.
+            if not is_declared:
+                raise
+            search.refused.append({"settings": as_json(settings), "failure": str(error)})
+            continue
+        recipe = jobs.recipe(*arguments, planned.agent_kwargs | settings)
+        search.candidates.append((settings, recipe))
+    if not search.candidates:
+        cause = search.refused[0]["failure"]
+        raise ValueError(f"{planned.arm.name} refuses every candidate of its grid. {cause}")
+    return search
 
 
 def _grid(planned: Planned, given: Mapping[str, Any] | None) -> dict[str, list[Any]]:
@@ -109,10 +130,6 @@ def _grid(planned: Planned, given: Mapping[str, Any] | None) -> dict[str, list[A
     return {name: listed(f"The grid of {label}.{name}", values) for name, values in given.items()}
 
 
-def _combinations(grid: dict[str, list[Any]]) -> list[Settings]:
-    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-
-
 def _is_edge(best: Any, values: list[Any]) -> bool:
     ordered = all(isinstance(each, numbers.Real) and not isinstance(each, bool) for each in values)
-    return ordered and len(values) > 1 and best in (min(values), max(values))
+    return ordered and len(set(values)) > 1 and best in (min(values), max(values))

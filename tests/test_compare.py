@@ -193,6 +193,16 @@ def test_a_candidate_that_fails_cannot_win_and_returns_are_maximised():
         study.regret["fragile"]
 
 
+def test_what_an_agent_refuses_is_left_out_of_its_own_grid_but_not_of_the_users(monkeypatch):
+    grid = {"scale": (-1.0, 0.01, 0.1)}
+    monkeypatch.setattr(regretgym.agents.RLSVI, "grid", grid)
+    study = compare("rlsvi", RIVER, 2, 1, tune=True, tune_seeds=1)
+    assert study.tuning().settings.tolist() == ["scale=0.01", "scale=0.1"]
+    assert "Tuning rlsvi left out scale=-1.0: scale must be" in " ".join(study.notes())
+    with pytest.raises(ValueError, match="scale must be"):
+        compare("rlsvi", RIVER, 2, 1, grids={"rlsvi": grid})
+
+
 def test_an_agent_whose_every_candidate_fails_has_no_results():
     with pytest.warns(FailedRunsWarning, match="Every candidate failed in tuning. TypeError"):
         study = compare(Coin, RIVER, 2, 2, grids={"Coin": {"chance": ["a", "b"]}}, tune_seeds=1)

@@ -163,6 +163,13 @@ def test_a_tuned_study_resumes_with_no_new_run(tmp_path):
     assert regretgym.load(tmp_path).tuning().equals(first.tuning())
 
 
+def test_no_table_of_a_replaced_agent_stays_behind(tmp_path):
+    compare(Coin, tune=True, tune_seeds=1, figure={"measure": "final"}, out=tmp_path)
+    study = compare(Coin, replace=True, out=tmp_path)
+    assert (tmp_path / "measure.csv").read_text() == study.measure("total", "csv")
+    assert "Coin" not in (tmp_path / "tuning.csv").read_text()
+
+
 def test_a_damaged_run_is_reported_and_then_run_again(tmp_path):
     expected = compare(Coin, out=tmp_path).regret["Coin"]
     [path] = tmp_path.glob("runs/*/1.npz")
