@@ -3,9 +3,8 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from scipy.linalg import block_diag, solve_discrete_are
-
 import regretgym
+from scipy.linalg import block_diag, solve_discrete_are
 
 ID = "regretgym/LQR-v0"
 EYE, COLUMN = np.eye(2), [[0.0], [1.0]]

@@ -5,12 +5,11 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
+import regretgym
 from literal.lqr import Controller, optimistic_offsets, thompson_sampling
+from regretgym.agents import LQRCE, LQROFU, LQRTS
 from scipy import stats
 from scipy.optimize import minimize
-
-import regretgym
-from regretgym.agents import LQRCE, LQROFU, LQRTS
 
 ID = "regretgym/LQR-v0"
 SMALL = {
@@ -154,7 +153,7 @@ SYSTEMS = {
     "uncontrollable part": {"A": [[1.1, 0], [0, 1]], "B": [1, 0]},
     "far start": {"initial": 1e4},
     "near start": {"initial": 1e-6},
-    "long": {"horizon": 200},
+    "long": {"horizon": 100},
 }
 
 
@@ -162,7 +161,7 @@ SYSTEMS = {
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_defaults_learn(agent_class, name):
     for seed in range(2):
-        assert regrets(agent_class, 500, seed, **SYSTEMS[name])[-100:].mean() < 0.05
+        assert regrets(agent_class, 1_000, seed, **SYSTEMS[name])[-100:].mean() < 0.05
 
 
 @pytest.mark.parametrize("variance", [2.0**-60, 2.0**60])

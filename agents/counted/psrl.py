@@ -79,15 +79,13 @@ class PosteriorDraw(NamedTuple):
         self, chance: float, n_states: int, pair: int, key: int, model: StepModel, free: int
     ) -> int:
         """Break off Beta(1, α) shares for uniformly drawn states: a few draws in place of S."""
-        for stick in range(self.most_sticks):
-            rest = 0.0
-            if chance >= _CRUMB and stick + 1 < self.most_sticks:
-                rest = chance * uniform(key, 2 * stick) ** (1 / self.concentration)
-            model.set_edge(free + stick, pair, below(key, 2 * stick + 1, n_states), chance - rest)
-            if not rest:
-                return free + stick + 1
-            chance = rest
-        return free
+        stick, power = 0, 1 / self.concentration
+        while chance >= _CRUMB and stick + 1 < self.most_sticks:
+            rest = chance * uniform(key, 2 * stick + 1) ** power
+            model.set_edge(free + stick, pair, below(key, 2 * stick, n_states), chance - rest)
+            chance, stick = rest, stick + 1
+        model.set_edge(free + stick, pair, below(key, 2 * stick, n_states), chance)
+        return free + stick + 1
 
 
 class PSRL(NetAgent):

@@ -99,7 +99,7 @@ class LQROFU(LQRAgent):
         theory: Whether to use the proof's radius instead.
     """
 
-    scale: float = 1.0
+    scale: float = 0.5
     iterations: int = 3
     theory: bool = False
 

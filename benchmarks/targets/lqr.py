@@ -37,7 +37,7 @@ SYSTEMS: dict[str, Callable[[int], dict[str, Any]]] = {
             "state_dim": n,
             "instance": seed,
         }
-        for n in (2, 5, 10)
+        for n in (2, 4, 6, 8, 10)
     },
     "time-varying, 2 states": _turning,
     "time-varying, 4 states": _unrelated,

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..rendering.canvas import Painter
 
 _DEFAULT_HORIZON = 20
+_KEY_PAIRS = (("left", "right"), ("down", "up"), ("s", "w"))
 
 
 class LQR(Model):
@@ -29,7 +30,7 @@ class LQR(Model):
     **Actions.** Any vector of m numbers. Neither states nor actions are ever clipped: the action
     space is only a guide for agents that need bounds.
 
-    **Rewards.** `-(sᵀQs + aᵀRa)`. The last step also pays the terminal cost of the state it reaches.
+    **Rewards.** `-(sᵀQs + aᵀRa)`. The last step also pays the terminal cost of its next state.
 
     **Start and end.** The first state is drawn from `N(initial, initial_cov)`, which is the origin
     by default. An episode has `horizon` steps. A state beyond ±1e75, or a reward beyond -1e150,
@@ -90,7 +91,8 @@ class LQR(Model):
             horizon = next(lengths, _DEFAULT_HORIZON)
         horizon = checks.horizon(horizon)
         self.state_dim, self.action_dim = n, m = _dimensions(arrays)
-        steps = horizon if any(array.ndim in (1, 3) for array in arrays.values()) else 1
+        varies = any(array.ndim == 3 or array.shape == (horizon,) for array in arrays.values())
+        steps = horizon if varies else 1
         checks.memory(f"{steps:,} systems of {n:,} states", 40 * steps * (n + m) ** 2)
 
         def layers(name: str, rows: int, columns: int) -> Floats:
@@ -143,7 +145,8 @@ class LQR(Model):
     def worst_value(self, step: int, state: Point) -> float:
         """A bound below the expected return of any play within the action space, or -1e150."""
         quadratic, constant = self._worst_costs
-        return -min(float(state @ quadratic[step] @ state + constant[step]), LARGEST_REWARD)
+        cost = float(state @ quadratic[step] @ state + constant[step])
+        return -cost if cost < LARGEST_REWARD else -LARGEST_REWARD
 
     def painter(self) -> "Painter":
         from .picture import PlanePainter
@@ -175,9 +178,6 @@ class LQR(Model):
         return limits
 
 
-_KEY_PAIRS = (("left", "right"), ("down", "up"), ("s", "w"))
-
-
 def _gather(
     system: str, given: dict[str, Any], state_dim: Any, action_dim: Any, instance: Any
 ) -> tuple[str, dict[str, Floats]]:
@@ -203,7 +203,9 @@ def _dimensions(arrays: dict[str, Floats]) -> tuple[int, int]:
     of_states = (arrays[name] for name in ("A", "B", "Q", "noise_cov"))
     n = next((array.shape[-2] for array in of_states if array.ndim > 1), 1)
     inputs = arrays["B"]
-    return n, (n, 1)[inputs.ndim] if inputs.ndim < 2 else inputs.shape[-1]
+    if inputs.ndim == 0:
+        return n, n
+    return n, 1 if inputs.ndim == 1 else inputs.shape[-1]
 
 
 def _one_square(name: str, value: Any, size: int) -> Floats:

@@ -1,5 +1,6 @@
 """LQR's picture: the path over the contours of V*, and each action beside the optimal one."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,8 @@ class PlanePainter(Painter):
         return f"LQR  {self.model.name}"
 
     def paint_background(self, surface: pygame.Surface) -> None:
+        if self.model.state_dim == 1:
+            surface.blit(_bands(self._best.P[:-1, 0, 0]), _PLANE)
         for i, area in enumerate(self._charts):
             surface.fill(WHITE, area)
             pygame.draw.rect(surface, FAINT, area, 1)
@@ -87,9 +90,10 @@ class PlanePainter(Painter):
         step = min(frame.step, self.model.horizon - 1)
         is_plane = self.model.state_dim > 1
         if is_plane:
-            _paint_ellipses(surface, self._best.P[step, :2, :2])
+            quadratic = self._best.P[step, :2, :2]
+            shape = np.round(quadratic / (np.trace(quadratic) or 1.0), 3)
+            surface.blit(_ellipses(tuple(shape.ravel().tolist())), _PLANE)
         else:
-            self._paint_bands(surface)
             across = (steps / self.model.horizon - 0.5) * (_PLANE.width - 16)
             pixels = np.column_stack([across, pixels])
         pygame.draw.line(surface, MUTED, _PLANE.midleft, _PLANE.midright)
@@ -111,16 +115,6 @@ class PlanePainter(Painter):
             caption = f"V* = {self._best.v(frame.step, frame.states[-1]):.4g}"
         text(surface, caption, (_PLANE.left + 6, _PLANE.bottom - 5), 20, INK, "bottomleft")
 
-    def _paint_bands(self, surface: pygame.Surface) -> None:
-        quadratic = self._best.P[:-1, 0, 0]
-        steps = np.unique(np.linspace(0, len(quadratic) - 1, 40).astype(int))
-        weights = np.maximum(quadratic[steps] / (quadratic.max() or 1.0), 1e-3)
-        across = _PLANE.left + 8 + (_PLANE.width - 16) * steps / len(quadratic)
-        across = np.concatenate([[_PLANE.left - 1], across, [_PLANE.right + 1]])
-        heights = np.pad(_PLANE.height / 2 / _LEVELS / np.sqrt(weights), 1, "edge")
-        upper, lower = np.column_stack([across, -heights]), np.column_stack([across, heights])
-        _paint_levels(surface, np.concatenate([upper, lower[::-1]]), (0, 1), (0, _PLANE.centery))
-
     def _paint_actions(self, surface: pygame.Surface, frame: Frame, steps: Any) -> None:
         gains = self._best.gains[steps, : len(self._charts)]
         optimal = np.einsum("hij,hj->ih", gains, frame.states[steps])
@@ -141,18 +135,33 @@ def _widened(reach: float, values: Floats) -> float:
     return reach * 2.0 ** np.ceil(np.log2(max(1.05 * np.abs(values).max() / reach, 1.0)))
 
 
-def _paint_ellipses(surface: pygame.Surface, quadratic: Floats) -> None:
-    values, axes = np.linalg.eigh(quadratic)
+@lru_cache(maxsize=32)
+def _ellipses(quadratic: tuple[float, ...]) -> pygame.Surface:
+    """Contours of sᵀPs. They look the same at every scale, and P is the same at most steps."""
+    values, axes = np.linalg.eigh(np.reshape(quadratic, (2, 2)))
     # A direction that costs nothing has straight contours, which long ellipses stand for.
     radii = 1 / np.sqrt(np.maximum(values / (values[1] or 1.0), 1 / 400))
     outline = (_CIRCLE * radii) @ axes.T * (1, -1) * _PLANE.width / 2 / (_LEVELS - 1)
-    _paint_levels(surface, outline, (1, 1), _PLANE.center)
+    return _nested(outline, grows=(True, True))
 
 
-def _paint_levels(surface: pygame.Surface, outline: Floats, grows: Any, center: Any) -> None:
-    """Nested copies of an outline, which grows along the marked axes."""
+def _bands(quadratic: Floats) -> pygame.Surface:
+    """Contours of Ps² over the steps, for a single state."""
+    steps = np.unique(np.linspace(0, len(quadratic) - 1, 40).astype(int))
+    weights = np.maximum(quadratic[steps] / (quadratic.max() or 1.0), 1e-3)
+    across = (steps / len(quadratic) - 0.5) * (_PLANE.width - 16)
+    across = np.concatenate([[-_PLANE.width], across, [_PLANE.width]])
+    heights = np.pad(_PLANE.height / 2 / _LEVELS / np.sqrt(weights), 1, "edge")
+    upper, lower = np.column_stack([across, -heights]), np.column_stack([across, heights])
+    return _nested(np.concatenate([upper, lower[::-1]]), grows=(False, True))
+
+
+def _nested(outline: Floats, grows: tuple[bool, bool]) -> pygame.Surface:
+    """Shaded copies of an outline around the plane's centre, growing along the marked axes."""
+    surface = pygame.Surface(_PLANE.size, depth=32)
     surface.fill(_BANDS[-1])
     for level in range(_LEVELS, 0, -1):
-        corners = (outline * np.where(grows, level, 1) + center).tolist()
+        corners = (outline * np.where(grows, level, 1) + surface.get_rect().center).tolist()
         pygame.draw.polygon(surface, _BANDS[level - 1], corners)
         pygame.draw.aalines(surface, _CONTOUR, True, corners)
+    return surface

@@ -54,7 +54,7 @@ def worst_costs(system: LinearSystem, limits: Floats, horizon: int) -> tuple[Flo
     idle = new_riccati(horizon, n, len(limits))
     call(Riccati.evaluate, idle, system._replace(theta=system.theta * math.sqrt(1 + 1 / horizon)))
     inputs = system.theta[:, :, n:]
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         pushes = (1 + horizon) * inputs.mT @ idle.quadratic[1:] @ inputs
         step_costs = np.abs(system.costs[:, n:, n:] + pushes) @ limits @ limits
         return idle.quadratic, idle.constant[:horizon] + np.cumsum(step_costs[::-1])[::-1]
