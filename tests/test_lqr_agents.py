@@ -81,7 +81,7 @@ def test_certainty_equivalence_adds_fading_noise_to_the_estimates_gain():
     for literal, step, difference in noisy:
         if literal.samples[0] > 200:
             P, B = best.P[step + 1], best.model.B[step]
-            budget = 0.1 / (literal.samples[0] / 3) ** 0.5 * np.trace(P @ SMALL["noise_cov"])
+            budget = 0.2 / len(literal.first_states) ** 0.5 * np.trace(P @ SMALL["noise_cov"])
             whitened.append(
                 difference[0] * ((SMALL["R"][step] + B.T @ P @ B) / budget).item() ** 0.5
             )
@@ -91,14 +91,14 @@ def test_certainty_equivalence_adds_fading_noise_to_the_estimates_gain():
 @pytest.mark.parametrize(("pool", "episodes"), [(True, 10), (False, 12)])
 def test_optimism_acts_as_its_pseudocode_does(pool, episodes):
     agent = LQROFU(gym.make(ID, **SMALL), seed=0, pool=pool)
-    search = partial(optimistic_offsets, radius=6**0.5, iterations=3)
+    search = partial(optimistic_offsets, radius=0.5 * 6**0.5, iterations=3)
     for literal, step, difference in side_by_side(agent, search, episodes):
         if literal.is_ready(step):
             np.testing.assert_allclose(difference, 0, atol=1e-4)
 
 
 def test_the_optimistic_search_comes_close_to_a_general_optimisers():
-    agent = LQROFU(gym.make(ID, **SMALL), seed=0)
+    agent = LQROFU(gym.make(ID, **SMALL), seed=0, scale=1)
     *_, (literal, _, _) = side_by_side(agent, lambda _: np.zeros((1, 2, 3)), 30)
     agent.act([0, 0, 0])
     found = agent.learner.planner.offsets

@@ -20,15 +20,15 @@ _FAILURE_CHANCE = 0.05
 
 @compiled
 class TrustTheEstimate(NamedTuple):
-    """Plays the optimal policy of Θ̂, with input noise that fades as 1/√samples."""
+    """Plays the optimal policy of Θ̂, with input noise that fades as 1/√episodes."""
 
     scale: float
 
     def choose(self, planner: Planner, first_step: int, key: int) -> None:
         planner.solve_estimate(first_step)
 
-    def input_noise(self, samples: float) -> float:
-        return self.scale / math.sqrt(max(samples, 1.0))
+    def input_noise(self, episodes: float) -> float:
+        return self.scale / math.sqrt(max(episodes, 1.0))
 
 
 @compiled

@@ -60,8 +60,8 @@ class ModelChoice(Protocol):
     def choose(self, planner: Planner, first_step: int, key: int) -> None:
         """Set the planner's offsets, and leave it solved for them."""
 
-    def input_noise(self, samples: float) -> float:
-        """The share of a step's cost to spend on noise, given the samples for each unknown."""
+    def input_noise(self, episodes: float) -> float:
+        """The share of a step's cost to spend on noise, after this many episodes."""
         ...
 
 
@@ -93,7 +93,7 @@ class AdaptiveControl(NamedTuple):
             for i in range(len(action)):
                 action[i] += self.probe * self.units[len(state) + i] * normal(key, i)
             return
-        share = self.choice.input_noise(planner.estimate.samples[layer] / len(self.units))
+        share = self.choice.input_noise(self.episodes_seen[0])
         if share > 0:
             self._add_input_noise(step, share, action)
 

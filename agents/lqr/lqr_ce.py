@@ -11,10 +11,10 @@ class LQRCE(LQRAgent):
     """Plays as if the least-squares estimate were the truth, and adds noise to keep learning.
 
     Args:
-        scale: The noise costs `scale / √(samples / (n + m))` of what a step does.
+        scale: In episode k, the noise costs `scale / √k` of what a step does.
     """
 
-    scale: float = 0.1
+    scale: float = 0.2
 
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)}
 

@@ -57,7 +57,7 @@ class CheapestModel(NamedTuple):
             _assign_layers(self.best, offsets)
             planner.solve(first_step)
 
-    def input_noise(self, samples: float) -> float:
+    def input_noise(self, episodes: float) -> float:
         return 0.0
 
     @large_kernel

@@ -25,7 +25,7 @@ class DrawAModel(NamedTuple):
                         planner.offsets[layer, i, j] = radius * normal(draws, i * d + j)
         planner.solve(first_step)
 
-    def input_noise(self, samples: float) -> float:
+    def input_noise(self, episodes: float) -> float:
         return 0.0
 
 
