@@ -15,6 +15,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_builtin, register_jitable
 
 from . import code_cache
+from .callees import CalleeCompiler
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -33,7 +34,7 @@ COMPILED_CLASSES: dict[str, type] = {}
 
 def _register(function: Function, options: dict[str, Any]) -> Function:
     _options[function] = options
-    register_jitable(**options)(function)  # pyright: ignore[reportCallIssue]
+    register_jitable(**options, pipeline_class=CalleeCompiler)(function)  # pyright: ignore[reportCallIssue]
     return function
 
 

@@ -1,7 +1,7 @@
 """Optimal values for users, and the regret of episodes."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -69,6 +69,12 @@ class Oracle(Rebindable):
         self._score(self.solution, episodes, rows, scores)
         return scores
 
+    def scorer(self, episodes: Episodes) -> Callable[[], Any]:
+        """A function that gives the three numbers of `score` for row 0, as cheaply as can be."""
+        arguments = (self.solution, episodes.states, episodes.actions, episodes.rewards)
+        arguments += (episodes.steps, 0)
+        return partial(bind(_score_row, *arguments), *arguments)
+
     def score_cut(self, episodes: Episodes, rows: Ints) -> Floats:
         """`score` for episodes that were cut short, as if the rest had been played worst."""
         scores = self.score(episodes, rows)
@@ -108,11 +114,17 @@ def _choose(solution: Solution, steps: Ints, states: Point, out: Point) -> None:
 @kernel
 def _score(solution: Solution, episodes: Episodes, rows: Ints, scores: Floats) -> None:
     for i in range(len(rows)):
-        states, actions = episodes.states[rows[i]], episodes.actions[rows[i]]
-        regret = earned = 0.0
-        for step in range(episodes.steps[rows[i]]):
-            regret += solution.gap(step, states[step], actions[step])
-            earned += episodes.rewards[rows[i], step]
-        scores[i, REGRET] = regret
-        scores[i, REALIZED_REGRET] = solution.v(0, states[0]) - earned
-        scores[i, RETURN] = earned
+        scores[i, REGRET], scores[i, REALIZED_REGRET], scores[i, RETURN] = _score_row(
+            solution, episodes.states, episodes.actions, episodes.rewards, episodes.steps, rows[i]
+        )
+
+
+@kernel
+def _score_row(
+    solution: Solution, states: Point, actions: Point, rewards: Floats, steps: Ints, row: int
+) -> tuple[float, float, float]:
+    regret = earned = 0.0
+    for step in range(steps[row]):
+        regret += solution.gap(step, states[row, step], actions[row, step])
+        earned += rewards[row, step]
+    return regret, solution.v(0, states[row, 0]) - earned, earned

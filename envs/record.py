@@ -1,5 +1,7 @@
 """`RecordRegret`: the regret of whoever plays."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
@@ -7,6 +9,7 @@ import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
 
+from ..core.compiled import Rebindable
 from ..core.loop import CompiledLoop
 from ..core.protocols import Learner
 from .ledger import Ledger
@@ -16,7 +19,7 @@ from .record_vector import record_vector
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
-class RecordRegret(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Ledger):
+class RecordRegret(Rebindable, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Ledger):
     """Records each episode's regret, from the true states and the actions that reached them.
 
     The last step's `info` gains `regret` and `realized_regret`. An episode that a time limit or a
@@ -75,11 +78,18 @@ class RecordRegret(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Ledge
         return recorded
 
     def _record(self) -> tuple[float, float]:
-        episodes, oracle = self._host.episodes, self._host.model.oracle
-        score = oracle.score if episodes.over[0] else oracle.score_cut
-        regret, realized, earned = score(episodes, _ONLY_ROW).tolist()[0]
+        episodes = self._host.episodes
+        if episodes.over[0]:
+            regret, realized, earned = self._score()
+        else:
+            scores = self._host.model.oracle.score_cut(episodes, _ONLY_ROW)
+            regret, realized, earned = scores[0].tolist()
         self.episode_regrets.append(regret)
         self.episode_realized_regrets.append(realized)
         self.episode_returns.append(earned)
         self._recorded = True
         return regret, realized
+
+    @cached_property
+    def _score(self) -> Callable[[], Any]:
+        return self._host.model.oracle.scorer(self._host.episodes)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core import points
 from ...core.arrays import Floats, Ints, Point
 from ...core.compiled import bind, compiled, kernel
 from ...core.episodes import Episodes, new_episodes
@@ -14,9 +13,6 @@ from ...core.protocols import Solution
 from ..oracle import REALIZED_REGRET, REGRET, RETURN, Oracle
 from .dynamics import CarDynamics, at_goal, drive
 from .search import quickest_plan
-
-# Gymnasium's observations are float32, which rounds the bounds outwards.
-_ROUNDING = 1e-6
 
 
 @compiled
@@ -53,15 +49,6 @@ class CarSolution(NamedTuple):
 class CarOracle(Oracle):
     """Searches for a plan whenever it is asked. Every value is the return of a real plan."""
 
-    def v(self, step: Any, state: Any) -> Any:
-        return super().v(step, self._checked(state))
-
-    def q(self, step: Any, state: Any, action: Any) -> Any:
-        return super().q(step, self._checked(state), action)
-
-    def action(self, step: Any, state: Any) -> Any:
-        return super().action(step, self._checked(state))
-
     def score(self, episodes: Episodes, rows: Ints) -> Floats:
         """The dynamics are deterministic, so the gaps telescope: only the two ends need values."""
         scores = np.empty((len(rows), 3))
@@ -76,15 +63,8 @@ class CarOracle(Oracle):
             )
         return scores
 
-    def _checked(self, state: Any) -> Point:
-        space = self.model.problem.state_space
-        states = points.parse("state", state, space)
-        inside = np.clip(states, space.low, space.high)
-        if (faults := (np.abs(states - inside) > _ROUNDING).any(axis=-1)).any():
-            raise ValueError(
-                f"state {states[faults][0].tolist()} is not a position and a velocity in {space}"
-            )
-        return inside
+    def scorer(self, episodes: Episodes) -> Callable[[], Any]:
+        return lambda: self.score(episodes, np.zeros(1, np.int64))[0].tolist()
 
     @cached_property
     def _telescope(self) -> Callable[[Solution, Episodes, Ints, Floats], None]:
