@@ -156,7 +156,7 @@ def test_the_horizon_decides_whether_the_goal_is_in_reach():
 def test_a_state_off_the_road_is_refused_but_float32_rounding_is_not():
     assert BEST.v(0, np.array(LOW, np.float32)) == BEST.v(0, LOW)
     for ask in (BEST.v, BEST.action, lambda step, state: BEST.q(step, state, 0)):
-        with pytest.raises(ValueError, match=r"state\[1\] is -0.5, outside"):
+        with pytest.raises(ValueError, match=r"state\[1, 1\] is -0.5, outside"):
             ask(0, [(-0.5, 0), (0, -0.5)])
 
 
