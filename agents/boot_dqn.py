@@ -7,11 +7,11 @@ from scipy.special import ndtr
 from ..core import checks
 from ..core.arrays import Floats, Ints
 from .base import Agent
-from .function_classes.fitted import pools
 from .function_classes.inputs import new_inputs
 from .function_classes.learner import normals
 from .function_classes.settings import MLP
 from .function_classes.sweeping import SweepingLearner
+from .least_squares.features import pools
 from .least_squares.rule import Tuning
 
 if TYPE_CHECKING:

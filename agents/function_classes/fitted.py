@@ -2,11 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ...core import checks
 from ...core.arrays import Ints
-from ...core.feature_maps import FeatureMap
-from ...core.problem import Problem
-from ..least_squares.features import depends_on_step
+from ..least_squares.features import pools
 from .backward import BackwardLearner
 from .inputs import new_inputs
 from .learner import FittedLearner
@@ -54,13 +51,3 @@ def fitted_learner(agent: "LeastSquaresAgent", stream: Ints) -> FittedLearner:
     if settings.lookahead not in (None, 1):
         raise ValueError("lookahead needs sweeps: the backward pass looks one step ahead")
     return BackwardLearner(problem, inputs, tuning, stream, settings.estimator, rule, pool)
-
-
-def pools(problem: Problem, features: FeatureMap | None, pool: bool | None) -> bool:
-    """Whether all steps share their data."""
-    changes = features is not None and depends_on_step(problem, features)
-    if pool is None:
-        return problem.stationary and not changes
-    if checks.flag("pool", pool) and changes:
-        raise ValueError("pool=True needs features that are the same at every step")
-    return bool(pool)

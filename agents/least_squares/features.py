@@ -86,13 +86,13 @@ def pools(problem: Problem, feature_map: Any, pool: bool | None) -> bool:
     """Whether all steps share their data: by default, if nothing changes with the step."""
     if not (problem.stationary if pool is None else checks.flag("pool", pool)):
         return False
-    changes = feature_map is not None and depends_on_step(problem, feature_map)
+    changes = feature_map is not None and _depends_on_step(problem, feature_map)
     if pool and changes:
         raise ValueError("pool=True needs features that are the same at every step")
     return not changes
 
 
-def depends_on_step(problem: Problem, feature_map: Any) -> bool:
+def _depends_on_step(problem: Problem, feature_map: Any) -> bool:
     """Whether φ changes with the step. Unless it is a table, sampled states decide."""
     if isinstance(feature_map, OneHot | bases.PerAction):
         return False
@@ -108,7 +108,8 @@ def depends_on_step(problem: Problem, feature_map: Any) -> bool:
             for step, state, action in zip(steps.tolist(), states, actions.tolist(), strict=True)
         )
     shown = points.present(states, problem.state_space)
-    return not np.array_equal(*(problem.features(each, shown, actions) for each in (0, steps)))
+    first, later = (problem.features(each, shown, actions) for each in (0, steps))
+    return not np.array_equal(first, later)
 
 
 def _from_function(problem: Problem, function: FunctionFeatures) -> Any:

@@ -279,9 +279,8 @@ def new_regression(
 def larger(regression: Regression) -> Regression:
     """The same regression with room for more successors."""
     store: Any = regression.history.successors
-    store, capacity = (larger_sparse if isinstance(store, SparseSuccessors) else larger_dense)(
-        store
-    )
+    is_sparse = isinstance(store, SparseSuccessors)
+    store, capacity = larger_sparse(store) if is_sparse else larger_dense(store)
     return regression._replace(
         history=regression.history._replace(successors=store),
         sheet=_sheet(len(regression.q), capacity),
