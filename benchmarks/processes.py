@@ -18,7 +18,12 @@ FIRST_STEP = (
     "import gymnasium as gym, regretgym; "
     "env = gym.make('regretgym/RiverSwim-v0'); env.reset(); env.step(1)"
 )
-FIRST_RESULT = "import regretgym; regretgym.run('rlsvi', 'RiverSwim-v0', episodes=100, seed=0)"
+FIRST_PAIRS = [
+    ("rlsvi", "RiverSwim-v0"),
+    ("rlsvi", "LowRank-v0"),
+    ("adopt-ql", "Oil-v0"),
+    ("lqr-ts", "LQR-v0"),
+]
 # The id, its arguments, and the numbers in the answer.
 LARGE = {
     "10,000 states, H=1,000": ("RiverSwim-v0", {"n_states": 10_000, "horizon": 1000}, 3e7),
@@ -44,21 +49,25 @@ print(json.dumps([time.perf_counter() - started, tracemalloc.get_traced_memory()
 def measure() -> Iterator[Row]:
     import_time = "import time, gymnasium; t = time.perf_counter(); import regretgym; "
     import_time += "print(time.perf_counter() - t)"
-    extra = min(float(_python("-c", import_time)) for _ in range(5))
+    extra = min(float(python("-c", import_time)) for _ in range(5))
     yield duration("Start-up: `import regretgym` beyond Gymnasium", extra, 0.02)
     for command in ("list", "--help"):
-        taken = seconds(lambda command=command: _python("-m", "regretgym", command), 5)
+        taken = seconds(lambda command=command: python("-m", "regretgym", command), 5)
         yield duration(f"Start-up: `regretgym {command}`", taken, 0.5)
-    for what, code, limit in (("`step`", FIRST_STEP, 1), ("result of `run`", FIRST_RESULT, 1.5)):
-        warm = seconds(lambda code=code: _python("-c", code))
+    firsts = [("`step`", FIRST_STEP, 1.0)]
+    for agent, env in FIRST_PAIRS:
+        code = f"import regretgym; regretgym.run('{agent}', '{env}', episodes=100, seed=0)"
+        firsts.append((f"result of `run`, {agent} on {env}", code, 1.5))
+    for what, code, limit in firsts:
+        warm = seconds(lambda code=code: python("-c", code))
         yield duration(f"Start-up: first {what}, warm cache", warm, limit)
         with tempfile.TemporaryDirectory() as empty:
-            cold = once(lambda code=code, empty=empty: _python("-c", code, REGRETGYM_CACHE=empty))
+            cold = once(lambda code=code, empty=empty: python("-c", code, REGRETGYM_CACHE=empty))
         yield duration(f"Start-up: first {what}, no cache", cold, 10)
 
     yield from _main_job()
     for what, (name, settings, numbers) in LARGE.items():
-        taken, peak = json.loads(_python("-c", _SOLVE, json.dumps([f"regretgym/{name}", settings])))
+        taken, peak = json.loads(python("-c", _SOLVE, json.dumps([f"regretgym/{name}", settings])))
         yield duration(f"Building and solving: {what}", taken, 10)
         detail = f"{peak / 1e6:.0f} MB against {8 * numbers / 1e6:.0f} MB"
         yield Row(
@@ -90,6 +99,6 @@ def _main_job() -> Iterator[Row]:
             yield Row(what, max(peaks) / 1e6, " MB", at_most=1000)
 
 
-def _python(*arguments: str, **variables: str) -> str:
+def python(*arguments: str, **variables: str) -> str:
     command = [sys.executable, *arguments]
     return subprocess.check_output(command, env=os.environ | variables, text=True)

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 
-from .processes import _python
+from .processes import python
 from .timing import Row, duration, once, speedup
 
 COMPANIONS = ("optlsvi", "rlsvi", "lsvi-phe", "adopt-ql", "lqr-ts")
@@ -19,9 +19,9 @@ _LOAD_AND_PLOT = (
 
 
 def measure() -> Iterator[Row]:
-    _python(*f"{_COMPARE} --episodes 1 --seeds 1".split())
+    python(*f"{_COMPARE} --episodes 1 --seeds 1".split())
     one, two = (
-        once(partial(_python, *f"{_COMPARE} --episodes 50000 --seeds 80 --workers {count}".split()))
+        once(partial(python, *f"{_COMPARE} --episodes 50000 --seeds 80 --workers {count}".split()))
         for count in (1, 2)
     )
     yield speedup("Two workers against one: 80 seeds of 50,000 episodes", two, one, 1.7)
@@ -29,23 +29,23 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         for cache in ("no cache", "warm cache"):
             suite = ("-m", "regretgym", "suite", *COMPANIONS, "--out", f"{folder}/{cache}")
-            taken = once(partial(_python, *suite, REGRETGYM_CACHE=f"{folder}/cache"))
+            taken = once(partial(python, *suite, REGRETGYM_CACHE=f"{folder}/cache"))
             yield duration(f"The quick suite for the five companions: {cache}", taken, 180)
     yield from memory()
 
 
 def memory() -> Iterator[Row]:
-    _python("-c", _LONG_RUN.replace("1_000_000", "1"))  # compiling has a peak of its own
+    python("-c", _LONG_RUN.replace("1_000_000", "1"))  # compiling has a peak of its own
     yield _peak("Memory: one run of a million episodes", 200, _LONG_RUN)
     with tempfile.TemporaryDirectory() as folder:
         many = (
             "-m regretgym compare RiverSwim-v0 random --set horizon=2 --episodes 1e5 --seeds 1000"
         )
-        _python(*many.split(), "--out", folder)
+        python(*many.split(), "--out", folder)
         what = "Memory: loading and plotting 1,000 seeds of 100,000 episodes"
         yield _peak(what, 2000, _LOAD_AND_PLOT, folder)
 
 
 def _peak(what: str, at_most: float, code: str, *arguments: str) -> Row:
-    kilobytes = int(_python("-c", code + _PEAK, *arguments, MPLBACKEND="Agg"))
+    kilobytes = int(python("-c", code + _PEAK, *arguments, MPLBACKEND="Agg"))
     return Row(what, kilobytes * 1024 / 1e6, " MB", at_most=at_most)

@@ -43,7 +43,7 @@ SOURCE_DIGEST = _hash_sources()
 
 def fetch(function: Callable[..., Any], signature: tuple[Any, ...], make: Callable[[], Any]) -> Any:
     """The stored code of a function for this signature, made and stored first if need be."""
-    if not (_is_ours(function) and _all_ours(signature)):
+    if not (is_ours(function) and _all_ours(signature)):
         return make()  # nothing watches the sources of other people's code
     key = hashlib.sha256(repr((function.__module__, signature)).encode()).hexdigest()[:24]
     path = _folder() / f"{function.__qualname__}-{key}"
@@ -58,13 +58,14 @@ def fetch(function: Callable[..., Any], signature: tuple[Any, ...], make: Callab
         return _load(path) or _store(path, make())
 
 
-def _is_ours(definition: Any) -> bool:
+def is_ours(definition: Any) -> bool:
+    """Whether a function or class was defined in this package."""
     return definition.__module__.partition(".")[0] == _PACKAGE
 
 
 def _all_ours(numba_types: Iterable[Any]) -> bool:
     named = (each for each in numba_types if isinstance(each, types.BaseNamedTuple))
-    return all(_is_ours(each.instance_class) and _all_ours(each.types) for each in named)  # pyright: ignore[reportAttributeAccessIssue]
+    return all(is_ours(each.instance_class) and _all_ours(each.types) for each in named)  # pyright: ignore[reportAttributeAccessIssue]
 
 
 @cache

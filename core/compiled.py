@@ -33,6 +33,8 @@ COMPILED_CLASSES: dict[str, type] = {}
 
 
 def _register(function: Function, options: dict[str, Any]) -> Function:
+    if not code_cache.is_ours(function):  # much of NumPy allocates, and users expect it to work
+        options = {**options, "_nrt": True}
     _options[function] = options
     register_jitable(**options, pipeline_class=CalleeCompiler)(function)  # pyright: ignore[reportCallIssue]
     return function

@@ -12,8 +12,7 @@ from gymnasium.envs.registration import WrapperSpec
 from PIL import Image
 
 from ..core.describe import problem
-from ..core.traits import Trait
-from ..envs.lookup import oracle
+from ..envs.lookup import has_oracle, oracle
 from ..envs.record import RecordRegret
 from ..envs.rendering.canvas import FAINT, INK, pygame, surface_of, text
 from ..envs.rendering.screen import Window, WindowClosed
@@ -32,7 +31,7 @@ class Spectator(gym.Wrapper[Any, Any, Any, Any]):
     """Sends the frames of the chosen episodes to a sink, beside the agent's own picture."""
 
     def __init__(self, env: gym.Env[Any, Any]) -> None:
-        self._has_oracle = Trait.ORACLE in problem(env).traits
+        self._has_oracle = has_oracle(env)
         super().__init__(RecordRegret(env) if self._has_oracle else env)
         self._stride = -(-problem(env).horizon // _MOST_FRAMES_AN_EPISODE)
         self._episode, self._step = 0, 0

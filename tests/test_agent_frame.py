@@ -3,9 +3,8 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.wrappers import RecordEpisodeStatistics
-
 import regretgym
+from gymnasium.wrappers import RecordEpisodeStatistics
 from regretgym.agents import LSVIPHE, RLSVI, OptLSVI, saving
 
 RIVER = "regretgym/RiverSwim-v0"

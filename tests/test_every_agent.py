@@ -6,10 +6,10 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
-from examples import CASES, make
-
 import regretgym
 from regretgym import registry
+
+from examples import CASES, make
 
 OURS = [name for name, row in registry.AGENTS.items() if row.path.startswith("agents.")]
 ENV_TRAITS = {case: registry.ENVIRONMENTS[name].traits for case, (name, _) in CASES.items()}

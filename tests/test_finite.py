@@ -5,9 +5,8 @@ import itertools
 import gymnasium as gym
 import numpy as np
 import pytest
-from scipy.optimize import linprog
-
 import regretgym
+from scipy.optimize import linprog
 
 
 def make(name, **arguments):

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy import stats
-
 from regretgym.core import random
 from regretgym.core.compiled import call, kernel
+from scipy import stats
 
 
 @kernel

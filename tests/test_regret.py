@@ -3,9 +3,8 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium import wrappers
-
 import regretgym
+from gymnasium import wrappers
 from regretgym import RecordRegret
 from regretgym.agents import RLSVI
 

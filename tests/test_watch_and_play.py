@@ -3,13 +3,12 @@
 import numpy as np
 import pygame
 import pytest
-from PIL import Image
-from typer.testing import CliRunner
-
 import regretgym
+from PIL import Image
 from regretgym.envs.rendering.screen import Window
 from regretgym.experiments.cli.app import app
 from regretgym.registry import AGENTS, ENVIRONMENTS
+from typer.testing import CliRunner
 
 
 def command(*words):

@@ -36,3 +36,6 @@ Measure = Annotated[
 Style = Annotated[
     str, Option("--format", help="The printed table's: text, csv, markdown or latex.")
 ]
+Environment = Annotated[str, Argument(help="An id from `regretgym list`.", show_default=False)]
+Seed = Annotated[int, Option(help="Seeds the noise.")]
+Values = Annotated[bool, Option("--values", help="Overlay the optimal values.")]

@@ -2,7 +2,7 @@
 
 from contextlib import closing, suppress
 
-from .screen_options import Environment, Seed, Settings, Values
+from .options import Environment, Seed, Settings, Values
 from .settings import parse_settings
 
 _POLL_SECONDS = 1 / 60

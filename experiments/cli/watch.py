@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...core import checks
-from .screen_options import Environment, Seed, Settings, Values
+from .options import Environment, Seed, Settings, Values
 from .settings import parse_settings
 
 _MOST_SHOWN = 100
