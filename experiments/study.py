@@ -206,7 +206,8 @@ class Study:
                 notes.append(f"* {arm.label} knows more than the others: {arm.knows}.")
             if arm.tuning and arm.tuning["best"]:
                 edges = " and ".join(arm.tuning["edges"])
-                warning = f"; {edges} is at the edge of the grid" if edges else ""
+                verb = "are" if len(arm.tuning["edges"]) > 1 else "is"
+                warning = f"; {edges} {verb} at the edge of the grid" if edges else ""
                 notes.append(f"{name} was tuned to {in_words(arm.tuning['best'])}{warning}.")
             elif tuned and not arm.tuning:
                 notes.append(f"{arm.label} was not tuned.")

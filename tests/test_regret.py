@@ -113,7 +113,7 @@ def test_spawned_workers_find_the_ids_and_report_regret():
 
 
 def test_an_environment_without_optimal_values_says_so():
-    with pytest.raises(ValueError, match="optimal values of .*CartPole.* are unknown"):
+    with pytest.raises(ValueError, match=r"optimal values of .*CartPole.* are unknown"):
         RecordRegret(gym.make("CartPole-v1"))
 
 

@@ -77,7 +77,7 @@ class SeaPainter(Painter):
             _GRID.top + _GRID.height * (rows + 0.5) / size,
         )
 
-    def _cell(self, row: int, column: int) -> pygame.Rect:
+    def _cell(self, row: Any, column: Any) -> pygame.Rect:
         left, top = np.round(self._centers(row - 0.5, column - 0.5))
         right, bottom = np.round(self._centers(row + 0.5, column + 0.5))
         return pygame.Rect(left, top, right - left + 1, bottom - top + 1)
