@@ -33,7 +33,7 @@ if options.write and options.sections:
 parts = [machine()]
 for name in options.sections or sections:
     module = sections[name]
-    heading = f"## {name.replace('_', ' ').capitalize()}\n\n{module.__doc__}"
+    heading = f"## `{name}`\n\n{module.__doc__}"
     parts.append(f"{heading}\n\n{tables(module.measure())}")
     print(parts[-1], end="\n\n", flush=True)
 if options.write:

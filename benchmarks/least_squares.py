@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import gymnasium as gym
-
+from regretgym import RecordRegret
 from regretgym.agents import LSVIPHE, RLSVI, OptLSVI
 
-from .timing import Row, once, seconds, slowdown, speedup
+from .sizes import make
+from .timing import Row, duration, once, seconds, slowdown, speedup
 
 
 def _warm(agent_class: Any, env_id: str, **settings: Any) -> Any:
     """A new agent whose code is compiled."""
-    agent_class(gym.make(f"regretgym/{env_id}"), seed=0, **settings).learn(episodes=1)
-    return agent_class(gym.make(f"regretgym/{env_id}"), seed=0, **settings)
+    first, second = (agent_class(RecordRegret(make(env_id)), seed=0, **settings) for _ in range(2))
+    first.learn(episodes=1)
+    return second
 
 
 def measure() -> Iterator[Row]:
@@ -25,16 +26,20 @@ def measure() -> Iterator[Row]:
         what = f"{agent_class.__name__} on LowRank-v0: an episode at K=100,000 against K=1,000"
         yield slowdown(what, late, early, 1.2)
 
-    exact, quick = (
-        once(
-            partial(_warm(OptLSVI, "ContinuousLowRank-v0", incremental=form).learn, episodes=10_000)
-        )
-        for form in (False, True)
-    )
+    agents = [_warm(OptLSVI, "ContinuousLowRank-v0", incremental=form) for form in (False, True)]
+    exact, quick = (once(partial(agent.learn, episodes=10_000)) for agent in agents)
     what = "OptLSVI on ContinuousLowRank-v0, 10,000 episodes: incremental against exact"
     yield speedup(what, quick, exact, 50)
+    exact, quick = (sum(agent.env.episode_regrets) for agent in agents)
+    yield Row(
+        "The regret of those two runs",
+        quick / exact,
+        "×",
+        f"{quick:.3g} against {exact:.3g}",
+        at_most=1.5,
+    )
 
     for agent_class in (RLSVI, LSVIPHE):
-        duration = once(partial(_warm(agent_class, "SparseMountainCar-v0").learn, episodes=60))
+        taken = once(partial(_warm(agent_class, "SparseMountainCar-v0").learn, episodes=60))
         what = f"{agent_class.__name__} on SparseMountainCar-v0: an episode, over the first 60"
-        yield Row(what, 1000 * duration / 60, "ms", at_most=20)
+        yield duration(what, taken / 60, 0.02)

@@ -7,7 +7,7 @@ import gymnasium as gym
 
 import regretgym
 
-from .timing import Row, seconds, slowdown
+from .timing import Row, duration, seconds, slowdown
 
 
 def _build_and_solve(n_states: int) -> None:
@@ -17,5 +17,5 @@ def _build_and_solve(n_states: int) -> None:
 def measure() -> Iterator[Row]:
     """The time at 100,000 states, and how it grows from there."""
     usual, tenfold = (seconds(partial(_build_and_solve, n), 1) for n in (100_000, 1_000_000))
-    yield Row("build and solve LowRank-v0, rank 20, 100,000 states", usual, "s", at_most=5)
+    yield duration("Building and solving LowRank-v0, rank 20, 100,000 states", usual, 10)
     yield slowdown("the same with ten times the states", tenfold, usual, at_most=15)

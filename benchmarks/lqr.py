@@ -11,7 +11,7 @@ import regretgym
 from regretgym.agents import LQRTS
 from tests.literal.lqr import thompson_sampling
 
-from .timing import Row, seconds, speedup
+from .timing import Row, duration, seconds, speedup
 
 _EPISODES = 1_000
 
@@ -30,7 +30,7 @@ def measure() -> Iterator[Row]:
 
     large: dict[str, Any] = {"system": "random", "state_dim": 100, "horizon": 1_000}
     what = "build and solve LQR-v0, 100 states, 50 actions, H=1,000"
-    yield Row(what, seconds(partial(_build_and_solve, **large), 1), "s", at_most=10)
+    yield duration(what, seconds(partial(_build_and_solve, **large), 1), 10)
     large["R"] = np.linspace(1, 2, 1_000)[:, None, None] * np.eye(50)
     what = "the same with a cost for each step, so that P never settles"
-    yield Row(what, seconds(partial(_build_and_solve, **large), 1), "s", at_most=10)
+    yield duration(what, seconds(partial(_build_and_solve, **large), 1), 10)

@@ -7,7 +7,7 @@ import gymnasium as gym
 import regretgym
 from regretgym.agents import Random
 
-from .timing import Row, seconds
+from .timing import Row, duration, seconds
 
 EPISODES = 500
 
@@ -18,4 +18,4 @@ def measure() -> Iterator[Row]:
     recorded = Random(regretgym.RecordRegret(gym.make("regretgym/MountainCar-v0")), seed=0)
     added = seconds(lambda: recorded.learn(episodes=EPISODES))
     added -= seconds(lambda: plain.learn(episodes=EPISODES))
-    yield Row("MountainCar: the regret of an episode", 1e3 * added / EPISODES, "ms", at_most=2)
+    yield duration("The regret of an episode", added / EPISODES, 0.002)

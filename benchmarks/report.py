@@ -33,7 +33,7 @@ def tables(rows: Iterable[Row]) -> str:
             grids.setdefault(group, {}).setdefault(case, {})[size] = row
         else:
             plain.append([row.what, _value(row), _target(row), row.detail])
-    found = [_table(["", "measured", "target", "times"], plain)] if plain else []
+    found = [_table(["", "measured", "target", "behind it"], plain)] if plain else []
     for group, cases in grids.items():
         lines = [
             [
