@@ -54,7 +54,7 @@ def measure() -> Iterator[Row]:
 def _beside_rlberry() -> Iterator[Row]:
     rivals = sorted({rival for rival, _ in NEAREST.values()})
     river = _rlberry(make("RiverSwim-v0", **RIVER), rivals, episodes=1000)
-    lake = _rlberry(make("Tabular-v0", transitions="FrozenLake-v1"), rivals, episodes=300)
+    lake = peer.ask("rlberry", env_id="FrozenLake-v1", horizon=100, agents=rivals, episodes=1000)
     ours = {}
     for name, (rival, target) in NEAREST.items():
         versus = f"{name} against {rival}"
@@ -66,9 +66,8 @@ def _beside_rlberry() -> Iterator[Row]:
         stepped = _step_time(name, wrapped) * RIVER["horizon"]
         what = "`act` and `observe` against rlberry"
         yield speedup(f"{what}: {versus}, wrapped RiverSwim", stepped, river[rival], 2)
-        # rlberry's FiniteMDP has no terminal states, so its episodes last all 100 steps.
         stepped = _step_time(name, gym.make("FrozenLake-v1"))
-        yield speedup(f"{what}: {versus}, a step of FrozenLake-v1", stepped, lake[rival] / 100, 2)
+        yield speedup(f"{what}: {versus}, a step of FrozenLake-v1", stepped, lake[rival], 2)
     yield slowdown("LSVI-PHE with 8 samples against RLSVI", _run_time("lsvi-phe"), ours["rlsvi"], 4)
 
     low_rank = make("LowRank-v0")

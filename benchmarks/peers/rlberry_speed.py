@@ -1,15 +1,16 @@
-"""Seconds an episode of rlberry's agents, on an MDP that arrives as JSON."""
+"""Seconds of rlberry's agents: an episode of an MDP sent as JSON, or a step of a Gymnasium id."""
 
 import json
 import sys
 import time
 from typing import Any
 
+import gymnasium
 import numpy as np
 from rlberry import agents
 from rlberry.agents.features import FeatureMap
 from rlberry.agents.linear import LSVIUCBAgent
-from rlberry.envs import FiniteMDP
+from rlberry.envs import FiniteMDP, Wrapper
 
 request = json.load(sys.stdin)
 
@@ -23,8 +24,22 @@ class Table(FeatureMap):
         return self.phi[observation, action]
 
 
+class CountSteps(gymnasium.Wrapper):
+    steps = 0
+
+    def step(self, action: int) -> Any:
+        CountSteps.steps += 1
+        return self.env.step(action)
+
+
 def seconds(name: str, episodes: int) -> float:
-    env = FiniteMDP(*(np.array(request[key]) for key in ("rewards", "transitions", "initial")))
+    if "env_id" in request:
+        env, CountSteps.steps = (
+            Wrapper(CountSteps(gymnasium.make(request["env_id"])), wrap_spaces=True),
+            0,
+        )
+    else:
+        env = FiniteMDP(*(np.array(request[key]) for key in ("rewards", "transitions", "initial")))
     if name == "LSVIUCB":
         agent = LSVIUCBAgent(env, request["horizon"], Table, gamma=1.0)
     else:
@@ -32,7 +47,7 @@ def seconds(name: str, episodes: int) -> float:
     agent.set_writer(None)  # its logging is no part of the method
     started = time.perf_counter()
     agent.fit(episodes)
-    return (time.perf_counter() - started) / episodes
+    return (time.perf_counter() - started) / (CountSteps.steps or episodes)
 
 
 times = {}
