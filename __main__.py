@@ -9,6 +9,7 @@ from .experiments.cli.app import app
 from .experiments.user_code import is_the_users
 
 _BAD_INPUT = 2
+_GYMNASIUMS_ADDITION = " was raised from the environment creator"
 
 
 def main() -> None:
@@ -20,7 +21,8 @@ def main() -> None:
     except (ValueError, TypeError, OSError, ImportError, SyntaxError, GymnasiumError) as error:
         frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
         own = [frame for frame in frames if is_the_users(frame.filename)]
-        print(f"{''.join(traceback.format_list(own))}Error: {error}", file=sys.stderr)
+        cause = str(error).partition(_GYMNASIUMS_ADDITION)[0]
+        print(f"{''.join(traceback.format_list(own))}Error: {cause}", file=sys.stderr)
         sys.exit(_BAD_INPUT)
 
 

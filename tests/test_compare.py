@@ -238,3 +238,14 @@ def test_what_cannot_work_is_refused_before_anything_runs(arguments, message, tm
     with pytest.raises((ValueError, TypeError), match=message):
         compare(**{"agents": [Coin], "env": RIVER, "out": tmp_path / "out"} | arguments)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("env", ["Oil-v0", "LQR-v0"])
+def test_sb3s_continuous_agents_run_for_exactly_the_episodes_asked(env):
+    study = regretgym.compare(
+        ["sac", "td3", "ppo"], env, 22, 1, env_kwargs={"horizon": 5}, workers=0, progress=False
+    )
+    assert not study.failures
+    for regret in study.regret.values():
+        assert regret.shape == (1, 22)
+        assert (regret > 0).all()
