@@ -79,7 +79,7 @@ class RecordRegret(Rebindable, gym.Wrapper[Any, Any, Any, Any], RecordConstructo
 
     def _record(self) -> tuple[float, float]:
         episodes = self._host.episodes
-        if episodes.over[0]:
+        if episodes.over.item(0):
             regret, realized, earned = self._score()
         else:
             scores = self._host.model.oracle.score_cut(episodes, _ONLY_ROW)

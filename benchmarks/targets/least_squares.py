@@ -57,20 +57,10 @@ def _solved_at(agent: str, seed: int, budget: int, **env_kwargs: Any) -> float:
 
 
 def sea() -> None:
-    """DeepSea: size 30 on 20 instances (all within 2,000), and sizes 10 to 50 (all solved)."""
+    """DeepSea: size 30 on 20 instances (all within 2,000)."""
     for agent in THREE:
         slowest = max(_solved_at(agent, seed, 2000, size=30) for seed in INSTANCES)
         print(f"  {agent}, size 30: the slowest is solved at episode {slowest}")
-        for stochastic in (False, True):
-            sizes = np.arange(10, 51, 2)
-            at = np.array(
-                [
-                    _solved_at(agent, seed, 10_000, size=size, stochastic=stochastic)
-                    for seed, size in enumerate(sizes)
-                ]
-            )
-            solved = (at < 2.0**sizes + 100).sum()
-            print(f"    stochastic={stochastic}: {solved} of 21 sizes, the slowest at {at.max()}")
 
 
 def low_rank() -> None:

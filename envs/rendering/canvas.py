@@ -17,8 +17,6 @@ __all__ = ["pygame"]
 
 WIDTH, HEIGHT = 720, 400
 HEADER = 40
-# The area below the header.
-STAGE = pygame.Rect(0, HEADER, WIDTH, HEIGHT - HEADER)
 
 Color = tuple[int, int, int]
 INK: Color = (28, 37, 54)
