@@ -8,8 +8,9 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 os.environ["MPLBACKEND"] = "Agg"
 
 import pytest  # noqa: E402
-import regretgym  # noqa: E402, F401
 from matplotlib import pyplot  # noqa: E402
+
+import regretgym  # noqa: E402, F401
 
 
 @pytest.fixture(autouse=True)

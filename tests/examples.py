@@ -2,6 +2,7 @@
 
 import gymnasium as gym
 import numpy as np
+
 from regretgym.registry import ENVIRONMENTS
 
 # Every id with its defaults, where it has any, and the forms that take other code paths.

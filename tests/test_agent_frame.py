@@ -3,8 +3,9 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from gymnasium.wrappers import RecordEpisodeStatistics
+
+import regretgym
 from regretgym.agents import LSVIPHE, RLSVI, OptLSVI, saving
 
 RIVER = "regretgym/RiverSwim-v0"

@@ -7,8 +7,9 @@ import numpy as np
 import outside_agents
 import pandas as pd
 import pytest
-import regretgym
 from outside_agents import Coin
+
+import regretgym
 from regretgym.__main__ import main
 from regretgym.experiments import outputs
 from regretgym.experiments.cli.settings import parse_settings, parse_value, parse_values

@@ -7,9 +7,10 @@ from functools import partial
 
 import numpy as np
 import pytest
-import regretgym
 import scipy.stats
 from outside_agents import Coin, Unlucky
+
+import regretgym
 from regretgym import run
 from regretgym.experiments import plots, run_file, statistics
 from regretgym.experiments.comparison import FailedRunsWarning

@@ -5,12 +5,13 @@ import math
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from literal import counted as literal
+from scipy import stats
+
+import regretgym
 from regretgym.agents import PSRL, UCBVI, NetUCBVI, Random
 from regretgym.core.compiled import bind
 from regretgym.core.gamma import gamma
-from scipy import stats
 
 RIVER = {"id": "regretgym/RiverSwim-v0", "n_states": 4, "horizon": 6, "variant": "osband"}
 

@@ -6,10 +6,10 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
-from regretgym import registry
 
+import regretgym
 from examples import CASES, make
+from regretgym import registry
 
 OURS = [name for name, row in registry.AGENTS.items() if row.path.startswith("agents.")]
 ENV_TRAITS = {case: registry.ENVIRONMENTS[name].traits for case, (name, _) in CASES.items()}

@@ -7,12 +7,12 @@ import gymnasium as gym
 import numpy as np
 import pygame
 import pytest
-import regretgym
 from gymnasium.utils.env_checker import check_env
+
+import regretgym
+from examples import CASES, make, make_vec, play, some_actions
 from regretgym.agents import Optimal, Random
 from regretgym.registry import ENVIRONMENTS
-
-from examples import CASES, make, make_vec, play, some_actions
 
 pytestmark = [
     pytest.mark.parametrize("case", CASES),

@@ -8,6 +8,7 @@ import pytest
 from gymnasium.spaces import Box
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import TransformObservation
+
 from regretgym.agents import RLSVI
 from regretgym.envs.feature_wrappers import FourierFeatures, RadialBasisFeatures, TileFeatures
 

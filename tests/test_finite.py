@@ -5,8 +5,9 @@ import itertools
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from scipy.optimize import linprog
+
+import regretgym
 
 
 def make(name, **arguments):

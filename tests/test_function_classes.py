@@ -5,17 +5,18 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 import torch
 from literal.function_classes import dqn_sweep, lsvi_phe, network
-from regretgym.agents import LSVI, LSVIPHE, RLSVI, BootDQN, OptLSVI
-from regretgym.agents.function_classes import MLP, Regressor
 from scipy.stats import ks_2samp
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
+
+import regretgym
+from regretgym.agents import LSVI, LSVIPHE, RLSVI, BootDQN, OptLSVI
+from regretgym.agents.function_classes import MLP, Regressor
 
 SMALL = MLP(hidden=8, updates=4, updates_per_sweep=2, batch_size=8)
 

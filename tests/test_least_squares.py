@@ -8,12 +8,13 @@ from fractions import Fraction
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from literal.least_squares import LiteralLSVI
+from scipy.stats import ks_2samp
+
+import regretgym
 from regretgym import registry
 from regretgym.agents import LSVI, LSVIPHE, RLSVI, OptLSVI, OptRLSVI
 from regretgym.agents.least_squares.one_hot import OneHotLSVI
-from scipy.stats import ks_2samp
 
 NAMES = ["lsvi", "optlsvi", "rlsvi", "opt-rlsvi", "lsvi-phe"]
 

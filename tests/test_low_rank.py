@@ -5,10 +5,11 @@ import tracemalloc
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from scipy.integrate import quad
 from scipy.optimize import linprog
 from scipy.stats import chisquare
+
+import regretgym
 
 SMALL = {"n_states": 12, "n_actions": 3, "rank": 4, "horizon": 4}
 

@@ -3,8 +3,9 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from scipy.linalg import block_diag, solve_discrete_are
+
+import regretgym
 
 ID = "regretgym/LQR-v0"
 EYE, COLUMN = np.eye(2), [[0.0], [1.0]]

@@ -5,11 +5,12 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from literal.lqr import Controller, optimistic_offsets, thompson_sampling
-from regretgym.agents import LQRCE, LQROFU, LQRTS
 from scipy import stats
 from scipy.optimize import minimize
+
+import regretgym
+from regretgym.agents import LQRCE, LQROFU, LQRTS
 
 ID = "regretgym/LQR-v0"
 SMALL = {

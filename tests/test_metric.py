@@ -5,9 +5,10 @@ import math
 import gymnasium as gym
 import numpy as np
 import pytest
+from scipy import integrate, optimize, stats
+
 import regretgym
 from regretgym.agents import Random
-from scipy import integrate, optimize, stats
 
 CASES = [
     ("Oil", {}),

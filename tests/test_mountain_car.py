@@ -4,12 +4,13 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from gymnasium.envs.classic_control.mountain_car import MountainCarEnv
 from gymnasium.error import ResetNeeded
 from gymnasium.wrappers import Autoreset, TimeLimit, TransformAction, TransformObservation
 from literal.car_bound import can_arrive, fewest_possible_steps, states_near_edges
 from literal.car_search import steps_found
+
+import regretgym
 from regretgym.agents import Optimal, Random
 from regretgym.envs.lookup import has_oracle
 from regretgym.envs.wrappers import SparseReward, StepInObservation

@@ -3,8 +3,9 @@ from types import SimpleNamespace
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from literal.privileged import matrix_rl, policy_iteration
+
+import regretgym
 from regretgym.agents import API, MatrixRL
 from regretgym.agents.design import near_optimal_design
 

@@ -5,10 +5,11 @@ import math
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from gymnasium.spaces import Box, Discrete
 from literal import q_learning as literal
 from matplotlib import pyplot
+
+import regretgym
 from regretgym.agents import HOO, AdOptQL, NetQL, OptQL, Random
 from regretgym.agents.net import new_net
 

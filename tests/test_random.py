@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy import stats
+
 from regretgym.core import random
 from regretgym.core.compiled import call, kernel
-from scipy import stats
 
 
 @kernel

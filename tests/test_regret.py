@@ -3,8 +3,9 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from gymnasium import wrappers
+
+import regretgym
 from regretgym import RecordRegret
 from regretgym.agents import RLSVI
 

@@ -10,8 +10,9 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from outside_agents import Coin, Gated, wait_for
+
+import regretgym
 from regretgym.experiments import outputs
 from regretgym.experiments.fingerprint import Fingerprint
 

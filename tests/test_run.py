@@ -7,8 +7,9 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
-import regretgym
 from outside_agents import Coin
+
+import regretgym
 from regretgym import check_agent, run
 from regretgym.agents import RLSVI
 from regretgym.experiments import referee, resolve, seeds, single_run

@@ -7,8 +7,9 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
-import regretgym
 from outside_agents import Coin, Unlucky
+
+import regretgym
 from regretgym.experiments import plan, resolve, suite
 from regretgym.experiments.experiment_file import read_toml
 

@@ -3,12 +3,13 @@
 import numpy as np
 import pygame
 import pytest
-import regretgym
 from PIL import Image
+from typer.testing import CliRunner
+
+import regretgym
 from regretgym.envs.rendering.screen import Window
 from regretgym.experiments.cli.app import app
 from regretgym.registry import AGENTS, ENVIRONMENTS
-from typer.testing import CliRunner
 
 
 def command(*words):

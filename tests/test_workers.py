@@ -15,8 +15,9 @@ import numpy as np
 import outside_agents
 import psutil
 import pytest
-import regretgym
 from outside_agents import Coin, Unlucky, wait_for
+
+import regretgym
 from regretgym.core.compiled import allocating_kernel, call, compiled
 from regretgym.envs.finite.river_swim import RiverSwim
 
