@@ -14,8 +14,8 @@ from .store import Store
 
 RESAMPLES = 2000
 INTERVAL = "95% bootstrap interval over seeds"
-# bsuite's rule for DeepSea: solved once the running share of bad episodes falls under 0.9.
-_BAD_REGRET, _BAD_SHARE = 0.1, 0.9
+# On DeepSea, exactly the episodes that turn left on the diagonal lose more than this.
+_BAD_REGRET = 0.1
 _CHECKPOINTS = 200
 
 
@@ -74,13 +74,18 @@ def read_runs(store: Store, arm: Arm, array: str, length: int) -> Runs:
         values, seconds[row] = found
         cumulative[row] = np.cumsum(values)[episodes - 1]
         final[row] = values[-max(length // 10, 1) :].mean()
-        solved_at[row] = episodes_to_solve(values)
+        solved_at[row] = episodes_to_solve(values, bool(arm.env_kwargs.get("stochastic")))
     return Runs(episodes, cumulative, final, solved_at, seconds, failures)
 
 
-def episodes_to_solve(regret: Floats) -> float:
-    """The first K at which under 90% of the K episodes had a regret above 0.1."""
-    solved = np.cumsum(regret > _BAD_REGRET) / np.arange(1, len(regret) + 1) < _BAD_SHARE
+def episodes_to_solve(regret: Floats, stochastic: bool = False) -> float:
+    """bsuite's rule for DeepSea: the first K at which under 90% of the K episodes were bad.
+
+    In the stochastic form a slip is not bad, so there the rule is 80%, from K = 100 on.
+    """
+    share, first = (0.8, 100) if stochastic else (0.9, 1)
+    counts = np.arange(1, len(regret) + 1)
+    solved = (np.cumsum(regret > _BAD_REGRET) / counts < share) & (counts >= first)
     return float(solved.argmax() + 1) if solved.any() else np.inf
 
 
