@@ -253,8 +253,6 @@ def test_sb3s_continuous_agents_run_for_exactly_the_episodes_asked(env):
 
 
 def test_luck_in_the_first_episodes_does_not_solve_a_stochastic_sea():
-    from regretgym.experiments.statistics import episodes_to_solve
-
     regret = np.array([0.0] + [0.4] * 199 + [0.0] * 100)
-    assert episodes_to_solve(regret) == 1
-    assert episodes_to_solve(regret, stochastic=True) == 249
+    assert statistics.episodes_to_solve(regret) == 1
+    assert statistics.episodes_to_solve(regret, stochastic=True) == 249
