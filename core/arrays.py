@@ -19,6 +19,9 @@ Point = NDArray[Any]
 @kernel
 def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
     """`target[:] = source` for vectors; the slice form may allocate, and compiles slowly."""
+    if len(source) == 1:  # most states and actions; a loop's set-up would cost more than the copy
+        target[0] = source[0]
+        return
     for i in range(len(source)):
         target[i] = source[i]
 

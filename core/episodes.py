@@ -65,7 +65,7 @@ def begin(dynamics: Dynamics, episodes: Episodes, row: int) -> None:
 @kernel
 def advance(dynamics: Dynamics, episodes: Episodes, row: int) -> tuple[float, int]:
     """Take the action already written at the row's current step; return reward and outcome."""
-    step = episodes.steps[row]
+    step = max(episodes.steps[row], 0)  # tells the compiler that no index counts from the end
     action = episodes.actions[row, step]
     for i in range(len(action)):
         if action[i] - action[i] != 0:  # NaN or infinite

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ..core import checks, encodings, points
-from ..core.arrays import Point
+from ..core.arrays import Point, copy
 from ..core.compiled import Rebindable, compiled
 from ..core.episodes import Episodes, new_episodes
 from ..core.traits import Trait
@@ -23,17 +23,18 @@ RENDER_MODES = ["human", "rgb_array"]
 
 @compiled
 class RowFormat(NamedTuple):
-    """Where the step and the state stand in a row of `core.encodings`."""
+    """Writes the rows of `core.encodings`."""
 
-    step_column: int
-    state_column: int
-    step_unit: float
+    horizon: int  # 0 on finite states, whose rows hold the step itself
 
     def write(self, episodes: Episodes, row: int, out: Point) -> None:
-        step = episodes.steps[row]
-        out[self.step_column] = step / self.step_unit
-        for i in range(len(out) - 1):
-            out[self.state_column + i] = episodes.states[row, step, i]
+        step = max(episodes.steps[row], 0)
+        state = episodes.states[row, step]
+        if self.horizon:
+            copy(state, out)
+            out[len(state)] = step / self.horizon
+        else:
+            out[0], out[1] = step, state[0]
 
 
 class ModelHost(Rebindable):
@@ -64,10 +65,7 @@ class ModelHost(Rebindable):
         )
         self.episodes = new_episodes(problem, count)
         width = points.width(states)
-        is_finite = isinstance(states, Discrete)
-        self._format = (
-            RowFormat(0, 1, 1.0) if is_finite else RowFormat(width, 0, problem.horizon / 1)
-        )
+        self._format = RowFormat(0 if isinstance(states, Discrete) else problem.horizon)
         self._rows = np.zeros((count, width + 1), self.episodes.states.dtype)
         self._n_actions = int(getattr(problem.action_space, "n", 0))
         self._keyed_by: np.random.Generator | None = None

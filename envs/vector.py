@@ -143,17 +143,16 @@ def _step_all(
     rewards: Floats,
 ) -> tuple[int, int]:
     # All actions are checked first, so that a bad one leaves every copy as it was.
-    for row in range(len(rows)):
-        for i in range(actions.shape[1]):
-            action = actions[row, i]
-            if action - action != 0 or (n_actions and not 0 <= action < n_actions):
-                return BAD_ACTION, row
+    numbers = actions.reshape(actions.size)
+    for i in range(len(numbers)):
+        if numbers[i] - numbers[i] != 0 or (n_actions and not 0 <= numbers[i] < n_actions):
+            return BAD_ACTION, i // actions.shape[1]
     for row in range(len(rows)):
         if episodes.over[row]:
             begin(dynamics, episodes, row)
             rewards[row] = 0.0
         else:
-            copy(actions[row], episodes.actions[row, episodes.steps[row]])
+            copy(actions[row], episodes.actions[row, max(episodes.steps[row], 0)])
             rewards[row], outcome = advance(dynamics, episodes, row)
             if outcome == DIVERGED:
                 return outcome, row
