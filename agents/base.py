@@ -74,8 +74,8 @@ class Agent(_HasSettings, Rebindable, ABC):
         self.bookmark: Bookmark | None = None
         self.start_episode()
         self._learns_bounds = not (self.problem.reward_range or self.problem.return_range)
-        self._last_step = (self.problem.time_limit or self.problem.horizon) - 1
-        self._last_step = min(self._last_step, self.problem.horizon - 1)
+        horizon = self.problem.horizon
+        self._last_step = min(self.problem.time_limit or horizon, horizon) - 1
         stream = new_stream(np.random.SeedSequence(self.seed, spawn_key=(_AGENT_STREAM,)))
         self.learner = self.build(stream)
 
@@ -174,8 +174,8 @@ class Agent(_HasSettings, Rebindable, ABC):
         """
         if self._policy[0] != self.num_timesteps:
             self._policy[:] = self.num_timesteps, self._planned_exploiter()
-        is_batch = np.ndim(observation) > len(self.problem.observation_space.shape or ())
-        is_batch = is_batch and self.problem.observation_space.shape is not None
+        shape = self.problem.observation_space.shape
+        is_batch = shape is not None and np.ndim(observation) > len(shape)
         batch = list(observation) if is_batch else [observation]
         steps = np.zeros(len(batch), np.int64) if state is None else np.ravel(state)
         if episode_start is not None:
