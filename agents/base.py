@@ -12,7 +12,8 @@ import numpy as np
 
 from .. import registry
 from ..core import checks
-from ..core.compiled import Rebindable, call, is_compiled
+from ..core.binding import Rebindable, call
+from ..core.compiled import is_compiled
 from ..core.describe import problem as describe
 from ..core.problem import Problem
 from ..core.random import new_stream

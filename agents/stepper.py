@@ -11,7 +11,8 @@ from gymnasium.spaces import Discrete
 
 from ..core import checks, points
 from ..core.arrays import Point
-from ..core.compiled import Rebindable, bind, is_compiled, kernel
+from ..core.binding import Rebindable, bind
+from ..core.compiled import is_compiled, kernel
 from ..core.problem import Problem
 from ..core.protocols import Learner
 
@@ -81,8 +82,9 @@ class Stepper(Rebindable):
 
     def _bound(self, function: Callable[..., Any], *later: Any) -> Callable[..., Any]:
         fixed = (self.learner, self._state, self._action, self._next_state)
-        code = bind(function, *fixed, *later) if is_compiled(self.learner) else function
-        return partial(code, *fixed)
+        if is_compiled(self.learner):
+            return bind(function, *fixed, later=later)
+        return partial(function, *fixed)
 
     @cached_property
     def _act(self) -> Callable[[int, bool], None]:

@@ -11,6 +11,15 @@ from numba.core.compiler import Compiler
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
+    attributes: tuple[str, ...]
+
+    def add_ir_module(self, ir_module: Any) -> None:
+        for function in ir_module.functions:
+            if not (function.is_declaration or function.linkage):  # the kernel, not its helpers
+                for attribute in self.attributes:
+                    function.attributes.add(attribute)
+        super().add_ir_module(ir_module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -32,9 +41,28 @@ class _LinkOnlyLibrary(JITCodeLibrary):
 
 
 class CalleeCompiler(Compiler):
-    """numba's pipeline, for a function that is linked into others and never called from Python."""
+    """numba's pipeline, for a function that is linked into others and never called from Python.
+
+    It steers inlining with LLVM's attributes. numba has an option for that, but compiles a callee
+    anew for each set of options among its callers.
+    """
+
+    attributes: tuple[str, ...] = ()
 
     def compile_extra(self, func: Any) -> Any:
         state: Any = self.state
         state.library = _LinkOnlyLibrary(state.targetctx.codegen(), func.__qualname__)
+        state.library.attributes = self.attributes
         return super().compile_extra(func)
+
+
+class Inlined(CalleeCompiler):
+    attributes = ("alwaysinline",)
+
+
+class Apart(CalleeCompiler):
+    attributes = ("noinline",)
+
+
+class Compact(CalleeCompiler):
+    attributes = ("noinline", "optsize")

@@ -64,8 +64,9 @@ def is_ours(definition: Any) -> bool:
 
 
 def _all_ours(numba_types: Iterable[Any]) -> bool:
-    named = (each for each in numba_types if isinstance(each, types.BaseNamedTuple))
-    return all(is_ours(each.instance_class) and _all_ours(each.types) for each in named)  # pyright: ignore[reportAttributeAccessIssue]
+    tuples: list[Any] = [each for each in numba_types if isinstance(each, types.BaseTuple)]
+    classes = (each.instance_class for each in tuples if isinstance(each, types.BaseNamedTuple))
+    return all(map(is_ours, classes)) and all(_all_ours(each.types) for each in tuples)
 
 
 @cache

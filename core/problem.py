@@ -8,7 +8,7 @@ from gymnasium.spaces import Box, Discrete, Space
 
 from . import checks, points
 from .arrays import Floats, Point
-from .compiled import call
+from .binding import call
 from .encodings import Encoding
 from .feature_maps import FeatureMap, OneHot, fill_rows
 from .traits import Trait

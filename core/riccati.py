@@ -11,7 +11,7 @@ import numpy as np
 
 from . import checks
 from .arrays import Floats
-from .compiled import compiled, kernel, large_kernel
+from .compiled import compact_kernel, compiled, kernel
 from .episodes import LARGEST_REWARD
 from .linalg import cholesky, cholesky_solve
 from .matrices import accumulate, assign, clear, inner, multiply
@@ -53,7 +53,7 @@ class Riccati(NamedTuple):
     narrow: Floats  # (d, n)
     wide: Floats  # (d, d)
 
-    @large_kernel
+    @compact_kernel
     def solve(self, system: LinearSystem, first_step: int) -> bool:
         """Find the optimal gains from `first_step` on.
 
@@ -76,7 +76,7 @@ class Riccati(NamedTuple):
                 self._abandon(step)
         return is_finite
 
-    @large_kernel
+    @compact_kernel
     def evaluate(self, system: LinearSystem) -> None:
         """Find P and c for the gains that are in place. Where P overflows, c is infinite."""
         assign(system.terminal, self.quadratic[len(self.gains)])
@@ -90,7 +90,7 @@ class Riccati(NamedTuple):
         """The cost of an episode whose first state has the second moment E[ssᵀ]."""
         return inner(self.quadratic[0], start_moment) + self.constant[0]
 
-    @large_kernel
+    @compact_kernel
     def propagate(self, system: LinearSystem, step: int, moment: Floats, joint: Floats) -> None:
         """Turn this step's E[ssᵀ] into the next one's, and write this step's E[zzᵀ] to `joint`."""
         theta = system.theta[layer_at(system.theta, step)]
@@ -138,7 +138,7 @@ class Riccati(NamedTuple):
                 gain[i, j] = column[i]
         return True
 
-    @large_kernel
+    @compact_kernel
     def _set_cost_to_go(self, system: LinearSystem, step: int) -> bool:
         """P = Q + KᵀRK + (A + BK)ᵀP'(A + BK): a sum of squares, in which nothing cancels."""
         lift, closed_loop, quadratic = self.lift, self.closed_loop, self.quadratic[step]

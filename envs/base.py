@@ -10,7 +10,8 @@ from gymnasium.spaces import Discrete
 
 from ..core import checks, encodings, points
 from ..core.arrays import Point, copy
-from ..core.compiled import Rebindable, compiled
+from ..core.binding import Rebindable
+from ..core.compiled import compiled
 from ..core.episodes import Episodes, new_episodes
 from ..core.traits import Trait
 from .model import Model

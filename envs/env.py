@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
@@ -11,7 +11,8 @@ from gymnasium.error import ResetNeeded
 
 from ..core import checks
 from ..core.arrays import Point, copy
-from ..core.compiled import bind, kernel
+from ..core.binding import bind
+from ..core.compiled import kernel
 from ..core.episodes import (
     BAD_ACTION,
     Episodes,
@@ -125,11 +126,11 @@ class ModelEnv(ModelHost, gym.Env[Any, Any]):
         self._over = bool(self.episodes.over[0])
 
     def _interact(self, learner: Learner, steps: int, episodes: int) -> tuple[int, int, bool]:
-        arguments = (self.model.dynamics, learner, self.episodes, self.log)
         # Typing the arguments takes longer than some batches do.
         if self._loop[0] is not learner:
-            self._loop[:] = learner, bind(interact, *arguments, 0, 0)
-        *progress, outcome = self._loop[1](*arguments, steps, min(episodes, len(self.log.steps)))
+            fixed = (self.model.dynamics, learner, self.episodes, self.log)
+            self._loop[:] = learner, bind(interact, *fixed, later=[0, 0])
+        *progress, outcome = self._loop[1](steps, min(episodes, len(self.log.steps)))
         self._over = bool(self.episodes.over[0])
         if outcome >= BAD_ACTION:
             raise failure(outcome, self.episodes, 0)
@@ -145,8 +146,7 @@ class ModelEnv(ModelHost, gym.Env[Any, Any]):
         return parsed.ravel()
 
     def _bound(self, function: Callable[..., Any], *more: Any) -> Callable[[], Any]:
-        arguments = (self.model.dynamics, self.episodes, self._format, self._row, *more)
-        return partial(bind(function, *arguments), *arguments)
+        return bind(function, self.model.dynamics, self.episodes, self._format, self._row, *more)
 
     @cached_property
     def _loop(self) -> list[Any]:

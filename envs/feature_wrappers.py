@@ -11,8 +11,8 @@ from gymnasium.spaces import Box, Discrete
 from gymnasium.utils import RecordConstructorArgs
 
 from ..core import bases, encodings, points
-from ..core.arrays import Floats, Point
-from ..core.compiled import Rebindable, bind
+from ..core.arrays import Floats
+from ..core.binding import Rebindable, bind
 from ..core.describe import problem
 from ..core.problem import Problem
 from ..core.traits import Trait
@@ -49,7 +49,7 @@ class _Features(Rebindable, gym.ObservationWrapper[Any, Any, Any], RecordConstru
         """The features of an observation of the wrapped environment."""
         step = self._inner.read(observation, self._state)
         features = np.empty(self._basis.size + self._encoding.has_step)
-        self._write(self._basis, self._state, features)
+        self._write(features)
         if isinstance(self._encoding, encodings.VectorAndStep):
             features[-1] = step / self._encoding.horizon
         return features
@@ -72,8 +72,8 @@ class _Features(Rebindable, gym.ObservationWrapper[Any, Any, Any], RecordConstru
         )
 
     @cached_property
-    def _write(self) -> Callable[[bases.Basis, Point, Floats], None]:
-        return bind(type(self._basis).write, self._basis, self._state, np.zeros(1))
+    def _write(self) -> Callable[[Floats], None]:
+        return bind(type(self._basis).write, self._basis, self._state, later=[np.zeros(1)])
 
 
 class TileFeatures(_Features):

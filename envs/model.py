@@ -8,7 +8,8 @@ import numpy as np
 
 from ..core import points
 from ..core.arrays import Floats, Ints, Point
-from ..core.compiled import Rebindable, call, kernel
+from ..core.binding import Rebindable, call
+from ..core.compiled import kernel
 from ..core.problem import Problem
 from ..core.protocols import Dynamics
 from .oracle import Oracle

@@ -1,14 +1,15 @@
 """Optimal values for users, and the regret of episodes."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..core import checks, points
 from ..core.arrays import Floats, Ints, Point
-from ..core.compiled import Rebindable, bind, call, kernel
+from ..core.binding import Rebindable, bind, call
+from ..core.compiled import kernel
 from ..core.episodes import Episodes, new_episodes
 from ..core.protocols import Solution
 
@@ -66,14 +67,12 @@ class Oracle(Rebindable):
     def score(self, episodes: Episodes, rows: Ints) -> Floats:
         """Regret, realized regret and return of these rows, one line each, up to their steps."""
         scores = np.empty((len(rows), 3))
-        self._score(self.solution, episodes, rows, scores)
+        self._score(episodes, rows, scores)
         return scores
 
     def scorer(self, episodes: Episodes) -> Callable[[], Any]:
         """A function that gives the three numbers of `score` for row 0, as cheaply as can be."""
-        arguments = (self.solution, episodes.states, episodes.actions, episodes.rewards)
-        arguments += (episodes.steps, 0)
-        return partial(bind(_score_row, *arguments), *arguments)
+        return bind(_score_row, self.solution, episodes, 0)
 
     def score_cut(self, episodes: Episodes, rows: Ints) -> Floats:
         """`score` for episodes that were cut short, as if the rest had been played worst."""
@@ -88,9 +87,9 @@ class Oracle(Rebindable):
         return scores
 
     @cached_property
-    def _score(self) -> Callable[[Solution, Episodes, Ints, Floats], None]:
-        episodes = new_episodes(self.model.problem, 1)
-        return bind(_score, self.solution, episodes, np.zeros(1, np.int64), np.zeros((1, 3)))
+    def _score(self) -> Callable[[Episodes, Ints, Floats], None]:
+        later = (new_episodes(self.model.problem, 1), np.zeros(1, np.int64), np.zeros((1, 3)))
+        return bind(_score, self.solution, later=later)
 
 
 @kernel
@@ -115,16 +114,14 @@ def _choose(solution: Solution, steps: Ints, states: Point, out: Point) -> None:
 def _score(solution: Solution, episodes: Episodes, rows: Ints, scores: Floats) -> None:
     for i in range(len(rows)):
         scores[i, REGRET], scores[i, REALIZED_REGRET], scores[i, RETURN] = _score_row(
-            solution, episodes.states, episodes.actions, episodes.rewards, episodes.steps, rows[i]
+            solution, episodes, rows[i]
         )
 
 
 @kernel
-def _score_row(
-    solution: Solution, states: Point, actions: Point, rewards: Floats, steps: Ints, row: int
-) -> tuple[float, float, float]:
+def _score_row(solution: Solution, episodes: Episodes, row: int) -> tuple[float, float, float]:
     regret = earned = 0.0
-    for step in range(steps[row]):
-        regret += solution.gap(step, states[row, step], actions[row, step])
-        earned += rewards[row, step]
-    return regret, solution.v(0, states[row, 0]) - earned, earned
+    for step in range(episodes.steps[row]):
+        regret += solution.gap(step, episodes.states[row, step], episodes.actions[row, step])
+        earned += episodes.rewards[row, step]
+    return regret, solution.v(0, episodes.states[row, 0]) - earned, earned

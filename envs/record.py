@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
 
-from ..core.compiled import Rebindable
+from ..core.binding import Rebindable
 from ..core.loop import CompiledLoop
 from ..core.protocols import Learner
 from .ledger import Ledger

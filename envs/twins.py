@@ -1,14 +1,14 @@
 """Environments of other packages that one of our models reproduces exactly, step for step."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ..core.compiled import Rebindable, bind
+from ..core.binding import Rebindable, bind
 from ..core.describe import problem
 from ..core.episodes import advance, new_episodes
 from ..registry import load_class
@@ -115,8 +115,7 @@ class Shadow(Rebindable, gym.Wrapper[Any, Any, Any, Any]):
 
     @cached_property
     def _advance(self) -> Callable[[], Any]:
-        arguments = (self.model.dynamics, self.episodes, 0)
-        return partial(bind(advance, *arguments), *arguments)
+        return bind(advance, self.model.dynamics, self.episodes, 0)
 
 
 def _wrappers(env: Any) -> list[gym.Wrapper[Any, Any, Any, Any]]:

@@ -1,7 +1,7 @@
 """The native `gymnasium.vector.VectorEnv` of every family."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,8 @@ from gymnasium.vector.utils import batch_space
 
 from ..core import checks
 from ..core.arrays import Bools, Floats, Point, copy
-from ..core.compiled import bind, kernel
+from ..core.binding import bind
+from ..core.compiled import kernel
 from ..core.episodes import BAD_ACTION, DIVERGED, Episodes, advance, begin, failure
 from ..core.protocols import Dynamics
 from ..core.random import new_stream
@@ -113,13 +114,12 @@ class ModelVectorEnv(ModelHost, VectorEnv):
     @cached_property
     def _begin(self) -> Callable[[Bools], None]:
         arguments = (self.model.dynamics, self.episodes, self._format, self._rows)
-        return partial(bind(_reset_all, *arguments, self.episodes.over), *arguments)
+        return bind(_reset_all, *arguments, later=[self.episodes.over])
 
     @cached_property
     def _advance(self) -> Callable[[], tuple[int, int]]:
         arguments = (self.model.dynamics, self.episodes, self._format, self._rows)
-        arguments += (self._actions, self._n_actions, self._rewards)
-        return partial(bind(_step_all, *arguments), *arguments)
+        return bind(_step_all, *arguments, self._actions, self._n_actions, self._rewards)
 
 
 @kernel

@@ -10,7 +10,7 @@ from scipy import stats
 
 import regretgym
 from regretgym.agents import PSRL, UCBVI, NetUCBVI, Random
-from regretgym.core.compiled import bind
+from regretgym.core.binding import bind
 from regretgym.core.gamma import gamma
 
 RIVER = {"id": "regretgym/RiverSwim-v0", "n_states": 4, "horizon": 6, "variant": "osband"}
@@ -94,7 +94,7 @@ def test_net_ucbvi_is_ucbvi_on_the_cells():
 
 @pytest.mark.parametrize("shape", [0.05, 0.7, 1.0, 2.5, 1e6])
 def test_gamma_draws_have_the_gamma_distribution(shape):
-    draw = bind(gamma, 0, 0, 0.0)
+    draw = bind(gamma, later=[0, 0, 0.0])
     assert stats.kstest([draw(7, i, shape) for i in range(20_000)], "gamma", (shape,)).pvalue > 1e-3
 
 

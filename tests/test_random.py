@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from regretgym.core import random
-from regretgym.core.compiled import call, kernel
+from regretgym.core.binding import call
+from regretgym.core.compiled import kernel
 
 
 @kernel

@@ -18,7 +18,8 @@ import pytest
 from outside_agents import Coin, Unlucky, wait_for
 
 import regretgym
-from regretgym.core.compiled import allocating_kernel, call, compiled
+from regretgym.core.binding import call
+from regretgym.core.compiled import allocating_kernel, compiled
 from regretgym.envs.finite.river_swim import RiverSwim
 
 RIVER = "RiverSwim-v0"

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Point
-from ...core.compiled import call, kernel
+from ...core.binding import call
+from ...core.compiled import kernel
 from ...core.problem import Problem
 from ..least_squares.rule import Greedy, Rule, Tuning
 from .inputs import Inputs

@@ -7,7 +7,8 @@ from gymnasium.spaces import Box
 
 from ...core import checks, points
 from ...core.arrays import Floats, Ints, Point
-from ...core.compiled import call, is_compiled
+from ...core.binding import call
+from ...core.compiled import is_compiled
 from ...core.feature_maps import FeatureMap, OneHot, fill_rows
 from ...core.problem import Problem
 from ...core.traits import Trait

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Point
-from ...core.compiled import call, kernel
+from ...core.binding import call
+from ...core.compiled import kernel
 from ...core.problem import Problem
 from ...core.random import normal
 from ..least_squares.rule import Tuning

@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 
 from ...core import bases, checks, points
 from ...core.arrays import Floats, Ints
-from ...core.compiled import call, is_compiled
+from ...core.binding import call
+from ...core.compiled import is_compiled
 from ...core.feature_maps import OneHot
 from ...core.traits import Trait
 from ..base import Agent

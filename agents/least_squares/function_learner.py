@@ -1,11 +1,11 @@
 """The learner for features that are a Python function."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import Any, Self
+from functools import cached_property
+from typing import Self
 
 from ...core.arrays import Point
-from ...core.compiled import Rebindable, bind
+from ...core.binding import Rebindable, bind
 from .features import FunctionFeatures
 from .linear import Regression, greedy, larger
 
@@ -53,17 +53,14 @@ class FunctionLSVI(Rebindable):
         for action, row in enumerate(self.regression.rows):
             self.features.fill(step, state, action, row)
 
-    def _bound(self, method: Callable[..., Any], *later: Any) -> Callable[..., Any]:
-        return partial(bind(method, self.regression, *later), self.regression)
-
     @cached_property
     def _plan(self) -> Callable[[], None]:
-        return self._bound(Regression.plan)
+        return bind(Regression.plan, self.regression)
 
     @cached_property
     def _act(self) -> Callable[[int], int]:
-        return self._bound(Regression.act, 0)
+        return bind(Regression.act, self.regression, later=[0])
 
     @cached_property
     def _observe(self) -> Callable[[int, float, int, bool], bool]:
-        return self._bound(Regression.observe, 0, 0.0, 0, False)
+        return bind(Regression.observe, self.regression, later=[0, 0.0, 0, False])

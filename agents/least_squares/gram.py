@@ -26,7 +26,6 @@ class Gram(NamedTuple):
     ends: Indices  # (layers, d), one past each row's last entry
     diagonals: Floats  # (layers, d), ∑φ²
 
-    @large_kernel
     def add(self, layer: int, vector: Floats) -> None:
         """Σ += vvᵀ, which uses up `vector`."""
         diagonal = self.diagonals[layer]

@@ -35,7 +35,6 @@ class History(NamedTuple):
     def layer(self, step: int) -> int:
         return min(step, len(self.reward_sums) - 1)
 
-    @large_kernel
     def add(
         self, step: int, phi: Floats, reward: float, state: int, rows: Floats, ended: bool
     ) -> bool:
@@ -176,7 +175,6 @@ class Regression(NamedTuple):
         for i in range(len(values)):
             values[i] = min(max(rule.v(values[i], ceiling), low), high)
 
-    @large_kernel
     def evaluate(self, step: int) -> None:
         """Write `q` for the state in `rows`."""
         layer = self.history.layer(step)

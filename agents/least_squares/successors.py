@@ -11,11 +11,11 @@ import numpy as np
 
 from ...core import checks
 from ...core.arrays import Floats, Indices, Ints, widened
-from ...core.compiled import compiled, large_kernel, vector_kernel
-from ...core.linalg import add_scaled, dot
+from ...core.compiled import compiled, kernel, large_kernel, vector_kernel
+from ...core.linalg import dot
 from .gram import Gram
 
-FIRST_CAPACITY = 64
+FIRST_CAPACITY = 128
 # Widths are computed for this many successors at a time, which fit in a processor's cache.
 _BATCH = 256
 
@@ -53,7 +53,6 @@ class DenseSuccessors(NamedTuple):
     spans: Ints  # (A, 2), the range of features that each action has used
     whitened: Floats  # (d + 1, _BATCH), scratch
 
-    @large_kernel
     def add(self, layer: int, phi: Floats, state: int, rows: Floats) -> bool:
         merges = self.slots.shape[1] > 0
         slot = np.int64(self.slots[layer, state]) - 1 if merges else -1
@@ -72,7 +71,6 @@ class DenseSuccessors(NamedTuple):
             self.sums[layer, i, slot] += phi[i]
         return self.sizes[layer] == self.sums.shape[2]
 
-    @large_kernel
     def project(self, layer: int, first: int, weights: Floats, out: Floats) -> None:
         for action in range(len(out)):
             low, high = self.spans[action, 0], self.spans[action, 1]
@@ -107,7 +105,6 @@ class DenseSuccessors(NamedTuple):
                 for j in range(len(squares)):
                     squares[j] = math.sqrt(squares[j])
 
-    @large_kernel
     def sum_values(self, layer: int, first: int, values: Floats, out: Floats) -> None:
         for i in range(len(out)):
             out[i] = dot(values[first : self.sizes[layer]], self.sums[layer, i, first:])
@@ -116,17 +113,23 @@ class DenseSuccessors(NamedTuple):
 @vector_kernel
 def _combine(weights: Floats, rows: Floats, first: int, out: Floats) -> None:
     """`out = weights @ rows[:, first:]`. Five rows at a time spare most of the stores."""
-    for j in range(len(out)):
+    count = len(weights)
+    for j in range(0 if count else len(out)):
         out[j] = 0.0
-    whole = len(weights) - len(weights) % 5
-    for i in range(0, whole, 5):
-        a, b, c = rows[i, first:], rows[i + 1, first:], rows[i + 2, first:]
-        d, e = rows[i + 3, first:], rows[i + 4, first:]
-        u, v, w, x, y = weights[i], weights[i + 1], weights[i + 2], weights[i + 3], weights[i + 4]
+    for i in range(0, count, 5):
+        u, a = _term(weights, rows, i, first)
+        v, b = _term(weights, rows, i + 1, first)
+        w, c = _term(weights, rows, i + 2, first)
+        x, d = _term(weights, rows, i + 3, first)
+        y, e = _term(weights, rows, i + 4, first)
         for j in range(len(out)):
-            out[j] += u * a[j] + v * b[j] + w * c[j] + x * d[j] + y * e[j]
-    for i in range(whole, len(weights)):
-        add_scaled(weights[i], rows[i, first : first + len(out)], out)
+            out[j] = (out[j] if i else 0.0) + u * a[j] + v * b[j] + w * c[j] + x * d[j] + y * e[j]
+
+
+@kernel
+def _term(weights: Floats, rows: Floats, i: int, first: int) -> tuple[float, Floats]:
+    """A weight and its row; past the last one, a term that adds nothing."""
+    return (weights[i], rows[i, first:]) if i < len(weights) else (0.0, rows[0, first:])
 
 
 def dense_successors(layers: int, n_actions: int, dimension: int, n_states: int) -> DenseSuccessors:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from ...core.arrays import Floats, Ints, Point
-from ...core.compiled import compiled, large_kernel
+from ...core.compiled import compact_kernel, compiled
 from ...core.linalg import back_substitute
 from ...core.matrices import clear, quadratic_form, transform
 from ...core.random import next_key, normal
@@ -30,7 +30,7 @@ class Planner(NamedTuple):
     def is_ready(self, layer: int) -> bool:
         return self.estimate.spare_samples(layer) >= self.least_spare
 
-    @large_kernel
+    @compact_kernel
     def fit(self) -> None:
         """Take in the data so far. A layer that is not ready stays zero, and so does its gain."""
         for layer in range(len(self.offsets)):
@@ -39,7 +39,7 @@ class Planner(NamedTuple):
                 if len(self.model.doubt):
                     self.estimate.invert(layer, self.model.doubt[layer])
 
-    @large_kernel
+    @compact_kernel
     def solve(self, first_step: int) -> bool:
         """Solve the model at the current offsets; False if its cost overflows."""
         for layer in range(len(self.offsets)):
@@ -115,13 +115,13 @@ class AdaptiveControl(NamedTuple):
     def _layer(self, step: int) -> int:
         return min(step, len(self.planner.offsets) - 1)
 
-    @large_kernel
+    @compact_kernel
     def _plan_from(self, step: int) -> None:
         if self.units[0]:
             self.planner.fit()
             self.choice.choose(self.planner, step, next_key(self.stream))
 
-    @large_kernel
+    @compact_kernel
     def _take_units(self, state: Point) -> bool:
         """A state's unit is this one's size; a unit action costs as much as this state does."""
         n, d = len(state), len(self.units)
@@ -146,7 +146,7 @@ class AdaptiveControl(NamedTuple):
             for j in range(len(state)):
                 moment[i, j] += (state[i] * state[j] - moment[i, j]) / self.episodes_seen[0]
 
-    @large_kernel
+    @compact_kernel
     def _add_input_noise(self, step: int, share: float, action: Point) -> None:
         """Noise from N(0, σ²(R + BᵀPB)⁻¹), which the model expects to cost mσ²."""
         policy, dither = self.planner.policy, self.dither

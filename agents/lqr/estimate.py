@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Point, copy
-from ...core.compiled import compiled, large_kernel
+from ...core.compiled import compact_kernel, compiled
 from ...core.linalg import add_scaled, back_substitute, cholesky_solve, cholesky_update
 from ...core.matrices import multiply
 
@@ -59,7 +59,7 @@ class Estimate(NamedTuple):
             total += 2 * math.log(self.design[layer, i, i] / self.prior[i])
         return total
 
-    @large_kernel
+    @compact_kernel
     def fit(self, layer: int, noise: Floats) -> None:
         """Bring L and the noise's factor up to date, and write W."""
         factor, design, root = self.factor[layer], self.design[layer], self.noise_root[layer]
@@ -71,7 +71,7 @@ class Estimate(NamedTuple):
                 root[i, j] = shrink * factor[d + i, d + j]
         multiply(root, root.T, noise)
 
-    @large_kernel
+    @compact_kernel
     def invert(self, layer: int, out: Floats) -> None:
         """Write V⁻¹."""
         for i in range(len(out)):
@@ -79,7 +79,7 @@ class Estimate(NamedTuple):
                 out[i, j] = i == j
             cholesky_solve(self.design[layer], out[i])
 
-    @large_kernel
+    @compact_kernel
     def displace(self, layer: int, offset: Floats, theta: Floats) -> None:
         """Write Θ = Θ̂ + √W U L⁻¹.
 

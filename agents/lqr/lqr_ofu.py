@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import checks
 from ...core.arrays import Floats
-from ...core.compiled import compiled, large_kernel
+from ...core.compiled import compact_kernel, compiled
 from ...core.linalg import forward_substitute
 from ...core.matrices import accumulate, assign, clear, inner, multiply
 from .agent import ConfidenceRadius, LQRAgent
@@ -32,7 +32,7 @@ class CheapestModel(NamedTuple):
     first: Floats  # (n, d)
     second: Floats  # (n, d)
 
-    @large_kernel
+    @compact_kernel
     def choose(self, planner: Planner, first_step: int, key: int) -> None:
         if not planner.solve_estimate(0):
             return
@@ -60,7 +60,7 @@ class CheapestModel(NamedTuple):
     def input_noise(self, episodes: float) -> float:
         return 0.0
 
-    @large_kernel
+    @compact_kernel
     def _aim(self, planner: Planner) -> None:
         """∂J/∂Θ is twice the sum over steps of P'ΘE[zzᵀ], and ∂J/∂U = √Wᵀ (∂J/∂Θ) L⁻ᵀ."""
         model, policy, estimate = planner.model, planner.policy, planner.estimate
@@ -84,7 +84,7 @@ class CheapestModel(NamedTuple):
                     accumulate(-self.radius.of(estimate, layer) / length, self.first, target)
 
 
-@large_kernel
+@compact_kernel
 def _assign_layers(source: Floats, target: Floats) -> None:
     for layer in range(len(target)):
         assign(source[layer], target[layer])

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from ...core import checks
 from ...core.arrays import Floats, Ints, Point, widened
-from ...core.compiled import call, compiled, kernel, large_kernel
+from ...core.binding import call
+from ...core.compiled import compiled, kernel, large_kernel
 from ...core.problem import Problem
 from ...core.random import next_key, uniform
 from ..net import BoxNet, box_net, capped_power, dimension

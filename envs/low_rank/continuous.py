@@ -8,7 +8,8 @@ from gymnasium.spaces import Box
 
 from ...core import checks, encodings
 from ...core.arrays import Floats, Point, read_only
-from ...core.compiled import bind, compiled, kernel
+from ...core.binding import bind
+from ...core.compiled import compiled, kernel
 from ...core.problem import Problem
 from ...core.random import uniform
 from ..model import Model
@@ -202,7 +203,7 @@ class ContinuousLowRank(Model):
         checks.memory(f"The optimal values with horizon={self.horizon:,}", 8 * math.prod(shape))
         action_values, means = np.zeros(shape), np.zeros(self.n_knots)
         weights = np.zeros(self.theta.shape)
-        average = bind(_cell_means, action_values[0], means)
+        average = bind(_cell_means, later=[action_values[0], means])
         for step in reversed(range(self.horizon)):
             weights[step] = self.knots.linear_weights(step, means)
             action_values[step] = self.knots.backup(step, means)

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.compiled import call, kernel
+from ...core.binding import call
+from ...core.compiled import kernel
 from ...core.riccati import LinearSystem, Riccati, new_riccati
 from .values import solved
 

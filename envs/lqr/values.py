@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Point, read_only
-from ...core.compiled import call, compiled
+from ...core.binding import call
+from ...core.compiled import compiled
 from ...core.episodes import LARGEST_REWARD
 from ...core.matrices import quadratic_form, transform
 from ...core.riccati import LinearSystem, Riccati, new_riccati

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.compiled import call, kernel
+from ...core.binding import call
+from ...core.compiled import kernel
 from ..rendering.canvas import (
     FAINT,
     HEIGHT,

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Point
-from ...core.compiled import bind, compiled, kernel
+from ...core.binding import bind
+from ...core.compiled import compiled, kernel
 from ...core.episodes import Episodes, new_episodes
 from ...core.protocols import Solution
 from ..oracle import REALIZED_REGRET, REGRET, RETURN, Oracle
@@ -52,7 +53,7 @@ class CarOracle(Oracle):
     def score(self, episodes: Episodes, rows: Ints) -> Floats:
         """The dynamics are deterministic, so the gaps telescope: only the two ends need values."""
         scores = np.empty((len(rows), 3))
-        self._telescope(self.solution, episodes, rows, scores)
+        self._telescope(episodes, rows, scores)
         if (beaten := scores[:, REGRET] < 0).any():
             row = rows[beaten][0]
             actions = "".join(map(str, episodes.actions[row, : episodes.steps[row], 0]))
@@ -67,9 +68,9 @@ class CarOracle(Oracle):
         return lambda: self.score(episodes, np.zeros(1, np.int64))[0].tolist()
 
     @cached_property
-    def _telescope(self) -> Callable[[Solution, Episodes, Ints, Floats], None]:
-        episodes = new_episodes(self.model.problem, 1)
-        return bind(_telescope, self.solution, episodes, np.zeros(1, np.int64), np.zeros((1, 3)))
+    def _telescope(self) -> Callable[[Episodes, Ints, Floats], None]:
+        later = (new_episodes(self.model.problem, 1), np.zeros(1, np.int64), np.zeros((1, 3)))
+        return bind(_telescope, self.solution, later=later)
 
 
 @kernel
