@@ -3,6 +3,7 @@
 import copy
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
@@ -12,19 +13,18 @@ import numpy as np
 
 from .. import registry
 from ..core import checks
-from ..core.binding import Rebindable, call
-from ..core.compiled import is_compiled
+from ..core.binding import Rebindable
 from ..core.describe import problem as describe
 from ..core.problem import Problem
 from ..core.random import new_stream
 from . import saving
-from .bounds import checked_range, new_bounds, widen
-from .stepper import Stepper
+from .bounds import checked_range, new_bounds
+from .policy import Policy
+from .stepper import actor, new_tally, observer
 from .training import Bookmark, Training
 
 # Keeps an agent's draws apart from those of an environment that was given the same seed.
 _AGENT_STREAM = 1
-_PROGRESS = ("bounds", "num_timesteps", "step_in_episode", "bookmark", "_sums")
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -71,12 +71,8 @@ class Agent(_HasSettings, Rebindable, ABC):
         if name := registry.agent_name(type(self)):
             registry.require_fit(name, self.problem.traits)
         self.bounds = new_bounds(self.problem)
-        self.num_timesteps = 0
+        self.tally = new_tally(self.problem, self.bounds)
         self.bookmark: Bookmark | None = None
-        self.start_episode()
-        self._learns_bounds = not (self.problem.reward_range or self.problem.return_range)
-        horizon = self.problem.horizon
-        self._last_step = min(self.problem.time_limit or horizon, horizon) - 1
         stream = new_stream(np.random.SeedSequence(self.seed, spawn_key=(_AGENT_STREAM,)))
         self.learner = self.build(stream)
 
@@ -103,11 +99,18 @@ class Agent(_HasSettings, Rebindable, ABC):
     @property
     def learner(self) -> Any:
         """The agent's state: a `@compiled` tuple, or any object with the same three methods."""
-        return self._stepper.learner
+        return self._learner
 
     @learner.setter
     def learner(self, learner: Any) -> None:
-        self._stepper = Stepper(self.problem, learner)
+        self._learner = learner
+        for bound in ("_act", "_observe"):
+            vars(self).pop(bound, None)
+
+    @property
+    def num_timesteps(self) -> int:
+        """The steps observed so far."""
+        return self.tally.total.item()
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -118,31 +121,22 @@ class Agent(_HasSettings, Rebindable, ABC):
     def needs_each_step(self) -> bool:
         """Whether `act` and `observe` do something that the compiled loop would skip."""
         overridden = type(self).act is not Agent.act or type(self).observe is not Agent.observe
-        return overridden or (self._learns_bounds and self.problem.state_cost is None)
+        return overridden or (self.tally.widens and _holds(self.learner, self.bounds.limits))
 
     def act(self, observation: Any) -> Any:
         """The action to take while learning. An episode's first call also plans."""
-        return self._stepper.act(observation, self.step_in_episode)
+        return self._act(observation)
 
     def observe(
         self, observation: Any, action: Any, reward: float, next_observation: Any, terminated: bool
     ) -> None:
         """Learn from one step. `terminated` is the environment's own flag."""
-        reward = float(reward)
-        step, wants_memory = self._stepper.observe(
-            observation, action, reward, next_observation, terminated, self.step_in_episode
-        )
-        self.num_timesteps += 1
-        self.step_in_episode = 0 if terminated or step >= self._last_step else step + 1
-        if self._learns_bounds:
-            self._sums = widen(self.bounds, reward, self._sums if step else (0.0, 0.0))
-        if wants_memory:
+        if self._observe(observation, action, reward, next_observation, terminated):
             self.grow()
 
     def start_episode(self) -> None:
         """Call this after abandoning an episode, if observations do not include the step."""
-        self.step_in_episode = 0
-        self._sums = (0.0, 0.0)
+        self.tally.step[0] = 0
 
     def grow(self) -> None:
         """Give the learner the memory that it asked for."""
@@ -174,19 +168,8 @@ class Agent(_HasSettings, Rebindable, ABC):
         step, pass back the returned `state`, which counts it, with `episode_start`, as SB3 does.
         """
         if self._policy[0] != self.num_timesteps:
-            self._policy[:] = self.num_timesteps, self._planned_exploiter()
-        shape = self.problem.observation_space.shape
-        is_batch = shape is not None and np.ndim(observation) > len(shape)
-        batch = list(observation) if is_batch else [observation]
-        steps = np.zeros(len(batch), np.int64) if state is None else np.ravel(state)
-        if episode_start is not None:
-            steps = np.where(np.ravel(episode_start), 0, steps)
-        steps = checks.indices("state", steps, self.problem.horizon).tolist()
-        actions = [self._exploit(each, step) for each, step in zip(batch, steps, strict=True)]
-        counted = (
-            None if self.problem.encoding.has_step else np.add(steps, 1) % self.problem.horizon
-        )
-        return (np.array(actions) if is_batch else actions[0]), counted
+            self._policy[:] = self.num_timesteps, Policy(self)
+        return self._policy[1].predict(observation, state, episode_start)
 
     def set_env(self, env: Any) -> None:
         """Go on learning in another environment with the same spaces and horizon."""
@@ -200,7 +183,13 @@ class Agent(_HasSettings, Rebindable, ABC):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write everything that the agent knows to one file, which holds data and no code."""
-        progress = {name: getattr(self, name) for name in _PROGRESS}
+        progress = {
+            "bounds": self.bounds,
+            "num_timesteps": self.num_timesteps,
+            "step_in_episode": self.tally.step.item(),
+            "bookmark": self.bookmark,
+            "_sums": tuple(self.tally.sums),
+        }
         saving.write(
             path,
             {
@@ -228,19 +217,23 @@ class Agent(_HasSettings, Rebindable, ABC):
                 raise ValueError(f"{name} was code, which is never saved: pass it to load again")
         source = env if registry.knows_more(cls) and env is not None else saved["problem"]
         agent = cls(source, saved["seed"], **settings)
-        vars(agent).update(saved["progress"])
+        progress = saved["progress"]
+        agent.bounds, agent.bookmark = progress["bounds"], progress["bookmark"]
+        agent.tally = tally = new_tally(agent.problem, agent.bounds)
+        tally.total[0], tally.step[0] = progress["num_timesteps"], progress["step_in_episode"]
+        tally.sums[:] = progress["_sums"]
         agent.learner = agent.import_learner(saved["learner"])
         if env is not None:
             agent.set_env(env)
         return agent
 
     def export_learner(self) -> Any:
-        """The learner as data for `save`. One that is not a `@compiled` tuple overrides this."""
-        return self.learner
+        """The learner as data for `save`: itself, unless it has a method `export`."""
+        return getattr(self.learner, "export", lambda: self.learner)()
 
     def import_learner(self, data: Any) -> Any:
-        """The inverse of `export_learner`."""
-        return data
+        """The inverse of `export_learner`, by the learner's method `restore` if it exports."""
+        return self.learner.restore(data) if hasattr(self.learner, "export") else data
 
     def _describe(self, env: Any) -> Problem:
         found = env if isinstance(env, Problem) else describe(env, self.horizon)
@@ -252,19 +245,18 @@ class Agent(_HasSettings, Rebindable, ABC):
         return found
 
     @cached_property
+    def _act(self) -> Callable[[Any], Any]:
+        return actor(self.problem, self.learner, self.tally, plans=True)
+
+    @cached_property
+    def _observe(self) -> Callable[..., bool]:
+        return observer(self.problem, self.learner, self.tally)
+
+    @cached_property
     def _policy(self) -> list[Any]:
         return [None, None]
 
-    def _planned_exploiter(self) -> Stepper:
-        learner = self.exploiter()
-        if is_compiled(learner):
-            call(type(learner).plan, learner)
-        else:
-            learner.plan()
-        return Stepper(self.problem, learner)
 
-    def _exploit(self, observation: Any, step: int) -> Any:
-        stepper: Stepper = self._policy[1]
-        if self.repeats_predictions and hasattr(stepper.learner, "stream"):
-            stepper.learner.stream[0] = 0  # pyright: ignore[reportAttributeAccessIssue]
-        return stepper.act(observation, step, may_plan=False)
+def _holds(value: Any, array: Any) -> bool:
+    """Whether the array is inside these nested tuples, where compiled code can read it."""
+    return value is array or (isinstance(value, tuple) and any(_holds(x, array) for x in value))

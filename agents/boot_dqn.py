@@ -108,9 +108,3 @@ class BootDQN(Agent):
 
     def exploiter(self) -> Any:
         return self.learner.exploiter()
-
-    def export_learner(self) -> Any:
-        return self.learner.export()
-
-    def import_learner(self, data: Any) -> Any:
-        return self.learner.restore(data)

@@ -37,6 +37,20 @@ class Bounds(NamedTuple):
         """The width of the range of rewards: the papers' 1."""
         return max(self.limits[_REWARD_HIGH], 0.0) - min(self.limits[_REWARD_LOW], 0.0)
 
+    def widen(self, step: int, reward: float, sums: Floats) -> None:
+        """Cover a reward, and the return from every earlier step of its episode up to it.
+
+        `sums` keeps the least and the largest of those returns. The ceiling stays at twice the
+        largest, to invite more.
+        """
+        sums[0] = reward + (min(sums[0], 0.0) if step else 0.0)
+        sums[1] = reward + (max(sums[1], 0.0) if step else 0.0)
+        limits = self.limits
+        limits[_REWARD_LOW] = min(limits[_REWARD_LOW], reward)
+        limits[_REWARD_HIGH] = max(limits[_REWARD_HIGH], reward)
+        limits[_RETURN_LOW] = min(limits[_RETURN_LOW], sums[0])
+        limits[_RETURN_HIGH] = max(limits[_RETURN_HIGH], 2 * sums[1])
+
 
 def new_bounds(problem: Problem) -> Bounds:
     """The problem's bounds. Where it states none they start at [0, 1], and `widen` takes over."""
@@ -47,20 +61,6 @@ def new_bounds(problem: Problem) -> Bounds:
         returns = (min(rewards[0], 0) * problem.horizon, max(rewards[1], 0) * problem.horizon)
     noise = np.zeros(problem.horizon) if problem.reward_noise is None else problem.reward_noise
     return Bounds(np.array([*rewards, *returns], np.float64), np.array(noise, np.float64))
-
-
-def widen(bounds: Bounds, reward: float, sums: tuple[float, float]) -> tuple[float, float]:
-    """Cover a reward, and the return from every earlier step of its episode up to it.
-
-    `sums` holds the least and the largest of those returns before this reward; the result, after
-    it. The ceiling stays at twice the largest, to invite more.
-    """
-    least, largest = reward + min(sums[0], 0.0), reward + max(sums[1], 0.0)
-    low, high, worst, best = bounds.limits.tolist()
-    if not (low <= reward <= high and worst <= least and 2 * largest <= best):
-        rewards = min(low, reward), max(high, reward)
-        bounds.limits[:] = *rewards, min(worst, least), max(best, 2 * largest)
-    return least, largest
 
 
 def checked_range(name: str, value: Any) -> tuple[float, float]:

@@ -1,103 +1,143 @@
-"""Calls a learner step by step, in terms of observations and actions."""
+"""Calls a learner step by step, in terms of observations and actions.
+
+Compiled code checks nothing, so these functions check and convert what users pass. They are
+closures because, at every step, reading attributes would cost more than the learner does.
+"""
 
 import math
 import operator
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Discrete
 
 from ..core import checks, points
-from ..core.arrays import Point
-from ..core.binding import Rebindable, bind
-from ..core.compiled import is_compiled, kernel
+from ..core.arrays import Floats, Ints, Point
+from ..core.binding import bind
+from ..core.compiled import compiled, is_compiled, kernel
+from ..core.encodings import NO_STEP
 from ..core.problem import Problem
 from ..core.protocols import Learner
+from .bounds import Bounds
+
+_NO_ACTION_FOLLOWS = "This observation is an episode's last: no action follows it."
 
 
-class Stepper(Rebindable):
-    """Checks and converts what users pass, since compiled code checks nothing."""
+@compiled
+class Tally(NamedTuple):
+    """Where an agent stands, and what its rewards have shown of unknown bounds."""
 
-    def __init__(self, problem: Problem, learner: Learner) -> None:
-        self.learner = learner
-        self._read = problem.encoding.read
-        self._horizon = problem.horizon
-        self._terminates_at_horizon = problem.terminates_at_horizon
-        self._state = points.blank(problem.state_space)
-        self._next_state = points.blank(problem.state_space)
-        self._action = points.blank(problem.action_space)
-        self._space = space = problem.action_space
-        self._n_actions = int(space.n) if isinstance(space, Discrete) else 0
-        self._first_action = int(space.start) if isinstance(space, Discrete) else 0
+    step: Ints  # (1,), in the episode
+    total: Ints  # (1,), over all episodes
+    last_step: int
+    bounds: Bounds
+    widens: bool
+    sums: Floats  # what `Bounds.widen` carries through an episode
 
-    def act(self, observation: Any, counted_step: int, may_plan: bool = True) -> Any:
-        """The learner's action. `counted_step` serves where the observation has no step."""
-        step = self._step(observation, counted_step)
-        self._act(step, may_plan and step == 0)
-        if self._n_actions:
-            return self._action.item(0) + self._first_action
-        return self._action.astype(self._space.dtype).reshape(self._space.shape)
+    def resolve(self, shown_step: int) -> int:
+        """The step that an observation shows, or else the one that was counted."""
+        return int(self.step[0]) if shown_step == NO_STEP else shown_step
+
+    def count(self, step: int, reward: float, terminated: bool) -> None:
+        self.total[0] += 1
+        self.step[0] = 0 if terminated or step >= self.last_step else step + 1
+        if self.widens:
+            self.bounds.widen(step, reward, self.sums)
+
+
+def new_tally(problem: Problem, bounds: Bounds) -> Tally:
+    """The tally before the first step."""
+    last_step = min(problem.time_limit or problem.horizon, problem.horizon) - 1
+    widens = not (problem.reward_range or problem.return_range)
+    return Tally(
+        np.zeros(1, np.int64), np.zeros(1, np.int64), last_step, bounds, widens, np.zeros(2)
+    )
+
+
+def actor(problem: Problem, learner: Learner, tally: Tally, plans: bool) -> Callable[[Any], Any]:
+    """From an observation to the learner's action. With `plans`, step 0 plans first."""
+    space, read, horizon = problem.action_space, problem.encoding.read, problem.horizon
+    state, action = points.blank(problem.state_space), points.blank(space)
+    choose = _bound(_act, learner, tally, state, action, plans, later=[0])
+    n_actions, first = _choices(space)
+    state, action = _quick(state), _quick(action)
+
+    def act(observation: Any) -> Any:
+        step = read(observation, state)
+        if step == horizon:
+            raise ValueError(_NO_ACTION_FOLLOWS)
+        choose(step)
+        return action[0] + first if n_actions else action.astype(space.dtype).reshape(space.shape)
+
+    return act
+
+
+def observer(problem: Problem, learner: Learner, tally: Tally) -> Callable[..., bool]:
+    """Passes on a transition, and returns whether the learner wants more memory."""
+    space, read, horizon = problem.action_space, problem.encoding.read, problem.horizon
+    state, reached = points.blank(problem.state_space), points.blank(problem.state_space)
+    taken = points.blank(space)
+    # A step that reports `terminated` because of the horizon did not reach a terminal state.
+    silent_step = horizon - 1 if problem.terminates_at_horizon else horizon
+    fixed = (learner, tally, state, taken, reached, silent_step)
+    learn = _bound(_observe, *fixed, later=[0, 0.0, False])
+    n_actions, first = _choices(space)
+    state, taken, reached = _quick(state), _quick(taken), _quick(reached)
 
     def observe(
-        self,
-        observation: Any,
-        action: Any,
-        reward: float,
-        next_observation: Any,
-        terminated: bool,
-        counted_step: int,
-    ) -> tuple[int, bool]:
-        """Pass on a transition; return its step, and whether the learner wants more memory."""
-        step = self._step(observation, counted_step)
-        self._read(next_observation, self._next_state)
-        self._write_action(action)
-        if not math.isfinite(reward):
-            raise ValueError(f"reward must be a finite number, not {reward}")
-        ended = bool(terminated) and not (self._terminates_at_horizon and step + 1 == self._horizon)
-        return step, self._observe(step, reward, ended)
-
-    def _step(self, observation: Any, counted_step: int) -> int:
-        step = self._read(observation, self._state)
-        if step == self._horizon:
-            raise ValueError("This observation is an episode's last: no action follows it.")
-        return counted_step if step < 0 else step
-
-    def _write_action(self, action: Any) -> None:
-        if self._n_actions:
+        observation: Any, action: Any, reward: Any, following: Any, terminated: Any
+    ) -> bool:
+        step = read(observation, state)
+        if step == horizon:
+            raise ValueError(_NO_ACTION_FOLLOWS)
+        read(following, reached)
+        if not n_actions:
+            taken[:] = _box_action(action, space, len(taken))
+        else:
             try:
-                index = operator.index(action) - self._first_action
+                index = operator.index(action) - first
             except TypeError:
-                index = np.subtract(action, self._first_action)
-            is_clean = type(index) is int and 0 <= index < self._n_actions
-            self._action[0] = (
-                index if is_clean else checks.indices("action", index, self._n_actions).item()
-            )
-            return
-        numbers = points.finite_vector(action, len(self._action))
-        if numbers is None:
-            raise ValueError(f"action must be one finite point of {self._space}, not {action!r}")
-        self._action[:] = numbers
+                index = -1
+            if not 0 <= index < n_actions:
+                index = checks.indices("action", np.subtract(action, first), n_actions).item()
+            taken[0] = index
+        if not math.isfinite(reward := float(reward)):
+            raise ValueError(f"reward must be a finite number, not {reward}")
+        return learn(step, reward, terminated)
 
-    def _bound(self, function: Callable[..., Any], *later: Any) -> Callable[..., Any]:
-        fixed = (self.learner, self._state, self._action, self._next_state)
-        if is_compiled(self.learner):
-            return bind(function, *fixed, later=later)
-        return partial(function, *fixed)
+    return observe
 
-    @cached_property
-    def _act(self) -> Callable[[int, bool], None]:
-        return self._bound(_act, 0, False)
 
-    @cached_property
-    def _observe(self) -> Callable[[int, float, bool], bool]:
-        return self._bound(_observe, 0, 0.0, False)
+def _choices(space: Any) -> tuple[int, int]:
+    """The number of discrete actions and the first of them; zeros for any other space."""
+    return (int(space.n), int(space.start)) if isinstance(space, Discrete) else (0, 0)
+
+
+def _box_action(action: Any, space: Any, width: int) -> Point:
+    if (numbers := points.finite_vector(action, width)) is None:
+        raise ValueError(f"action must be one finite point of {space}, not {action!r}")
+    return numbers
+
+
+def _quick(point: Point) -> Any:
+    """A discrete point as a `memoryview`, whose items take half the time to read and write."""
+    return point.data if point.dtype == np.int64 else point
+
+
+def _bound(function: Callable[..., Any], learner: Learner, *fixed: Any, later: list[Any]) -> Any:
+    if is_compiled(learner):
+        return bind(function, learner, *fixed, later=later)
+    return partial(function, learner, *fixed)
 
 
 @kernel
-def _act(learner: Learner, state: Point, action: Point, _: Point, step: int, plan: bool) -> None:
-    if plan:
+def _act(
+    learner: Learner, tally: Tally, state: Point, action: Point, plans: bool, shown_step: int
+) -> None:
+    step = tally.resolve(shown_step)
+    if plans and step == 0:
         learner.plan()
     learner.act(step, state, action)
 
@@ -105,11 +145,17 @@ def _act(learner: Learner, state: Point, action: Point, _: Point, step: int, pla
 @kernel
 def _observe(
     learner: Learner,
+    tally: Tally,
     state: Point,
     action: Point,
     next_state: Point,
-    step: int,
+    silent_step: int,
+    shown_step: int,
     reward: float,
-    ended: bool,
+    terminated: bool,
 ) -> bool:
-    return learner.observe(step, state, action, reward, next_state, ended)
+    step = tally.resolve(shown_step)
+    ended = bool(terminated) and step != silent_step
+    wants_memory = learner.observe(step, state, action, reward, next_state, ended)
+    tally.count(step, reward, terminated)
+    return wants_memory

@@ -66,7 +66,7 @@ class Training:
         self._agent.start_episode()
 
     def _play_step_by_step(self) -> None:
-        agent, step_env = self._agent, self._env.step
+        agent, step_env, counted_step = self._agent, self._env.step, self._agent.tally.step.data
         while self._steps and self._episodes:
             if self._observation is None:
                 self._reset(None)
@@ -75,7 +75,7 @@ class Training:
             reached, reward, terminated, truncated, _ = step_env(action)
             agent.observe(observation, action, reward, reached, terminated)
             self._steps -= 1
-            if terminated or truncated or not agent.step_in_episode:
+            if terminated or truncated or not counted_step[0]:
                 self._episodes -= 1
             else:
                 self._observation = reached
@@ -93,10 +93,10 @@ class Training:
             )
             self._steps -= taken
             self._episodes -= finished
-            agent.num_timesteps += taken
+            agent.tally.total[0] += taken
             if wants_memory:
                 agent.grow()
             is_quick = time.perf_counter() - started < _BATCH_SECONDS
             batch = max(batch, 4 * finished) if is_quick else max(1, batch // 2)
-        agent.step_in_episode = 0 if live.over[0] else int(live.steps[0])
+        agent.tally.step[0] = 0 if live.over[0] else live.steps[0]
         self._observation = None if live.over[0] else self._env.unwrapped.observation()

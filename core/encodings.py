@@ -57,7 +57,7 @@ class StepAndIndex(Encoding):
         try:
             step, index = observation.tolist() if type(observation) is np.ndarray else observation
             if 0 <= step <= self.horizon and 0 <= index < self.n_states and not index % 1:
-                state[0] = index
+                state[0] = int(index)
                 return int(step)
         except (TypeError, ValueError):
             pass
@@ -80,7 +80,7 @@ class Index(Encoding):
 
     def read(self, observation: Any, state: Point) -> int:
         try:
-            index = int(observation)
+            index = observation if type(observation) is int else int(observation)
             if index == observation and 0 <= index - self.start < self.n_states:
                 state[0] = index - self.start
                 return NO_STEP

@@ -71,8 +71,8 @@ class Oracle(Rebindable):
         return scores
 
     def scorer(self, episodes: Episodes) -> Callable[[], Any]:
-        """A function that gives the three numbers of `score` for row 0, as cheaply as can be."""
-        return bind(_score_row, self.solution, episodes, 0)
+        """The cheapest function that gives `score` of row 0, or None if that episode goes on."""
+        return bind(_score_if_over, self.solution, episodes)
 
     def score_cut(self, episodes: Episodes, rows: Ints) -> Floats:
         """`score` for episodes that were cut short, as if the rest had been played worst."""
@@ -116,6 +116,11 @@ def _score(solution: Solution, episodes: Episodes, rows: Ints, scores: Floats) -
         scores[i, REGRET], scores[i, REALIZED_REGRET], scores[i, RETURN] = _score_row(
             solution, episodes, rows[i]
         )
+
+
+@kernel
+def _score_if_over(solution: Solution, episodes: Episodes) -> tuple[float, float, float] | None:
+    return _score_row(solution, episodes, 0) if episodes.over[0] else None
 
 
 @kernel

@@ -1,7 +1,6 @@
 """`RecordRegret`: the regret of whoever plays."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
@@ -9,7 +8,6 @@ import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
 
-from ..core.binding import Rebindable
 from ..core.loop import CompiledLoop
 from ..core.protocols import Learner
 from .ledger import Ledger
@@ -19,7 +17,7 @@ from .record_vector import record_vector
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
-class RecordRegret(Rebindable, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Ledger):
+class RecordRegret(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Ledger):
     """Records each episode's regret, from the true states and the actions that reached them.
 
     The last step's `info` gains `regret` and `realized_regret`. An episode that a time limit or a
@@ -41,6 +39,8 @@ class RecordRegret(Rebindable, gym.Wrapper[Any, Any, Any, Any], RecordConstructo
         Ledger.__init__(self)
         self._host: Any = host(env)
         self._recorded = bool(self._host.episodes.over[0])
+        # Not a cached property, which would make Python slower to read every other attribute.
+        self._score: Callable[[], Any] | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -77,19 +77,18 @@ class RecordRegret(Rebindable, gym.Wrapper[Any, Any, Any, Any], RecordConstructo
 
         return recorded
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_score": None}
+
     def _record(self) -> tuple[float, float]:
-        episodes = self._host.episodes
-        if episodes.over.item(0):
-            regret, realized, earned = self._score()
-        else:
-            scores = self._host.model.oracle.score_cut(episodes, _ONLY_ROW)
-            regret, realized, earned = scores[0].tolist()
+        if (score := self._score) is None:
+            score = self._score = self._host.model.oracle.scorer(self._host.episodes)
+        regret, realized, earned = score() or self._score_cut()
         self.episode_regrets.append(regret)
         self.episode_realized_regrets.append(realized)
         self.episode_returns.append(earned)
         self._recorded = True
         return regret, realized
 
-    @cached_property
-    def _score(self) -> Callable[[], Any]:
-        return self._host.model.oracle.scorer(self._host.episodes)
+    def _score_cut(self) -> list[float]:
+        return self._host.model.oracle.score_cut(self._host.episodes, _ONLY_ROW)[0].tolist()

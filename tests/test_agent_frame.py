@@ -72,7 +72,7 @@ def test_a_subclass_that_overrides_observe_is_not_skipped():
 
 def test_a_time_limit_below_the_horizon_keeps_the_step_count_right():
     env = gym.make(RIVER, observe_step=False, max_episode_steps=5)
-    assert RLSVI(env, seed=0).learn(12).step_in_episode == 2
+    assert RLSVI(env, seed=0).learn(12).tally.step[0] == 2
 
 
 def test_a_loaded_agent_predicts_without_an_environment(tmp_path):

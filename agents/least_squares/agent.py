@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 from ...core import bases, checks, points
 from ...core.arrays import Floats, Ints
 from ...core.binding import call
-from ...core.compiled import is_compiled
 from ...core.feature_maps import OneHot
 from ...core.traits import Trait
 from ..base import Agent
@@ -163,12 +162,6 @@ class LeastSquaresAgent(Agent):
             regression = greedy(learner.regression)
             return LinearLSVI(learner.feature_map, regression, regression.stream)
         return learner.exploiter()
-
-    def export_learner(self) -> Any:
-        return self.learner if is_compiled(self.learner) else self.learner.export()
-
-    def import_learner(self, data: Any) -> Any:
-        return data if is_compiled(self.learner) else self.learner.restore(data)
 
     def _layout(self) -> Layout:
         problem, features = self.problem, self.feature_map

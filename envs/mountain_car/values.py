@@ -65,7 +65,8 @@ class CarOracle(Oracle):
         return scores
 
     def scorer(self, episodes: Episodes) -> Callable[[], Any]:
-        return lambda: self.score(episodes, np.zeros(1, np.int64))[0].tolist()
+        row = np.zeros(1, np.int64)
+        return lambda: self.score(episodes, row)[0].tolist() if episodes.over[0] else None
 
     @cached_property
     def _telescope(self) -> Callable[[Episodes, Ints, Floats], None]:
