@@ -1,5 +1,6 @@
 """Names for the array types, and the helpers that compiled code lacks."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,17 @@ def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
         return
     for i in range(len(source)):
         target[i] = source[i]
+
+
+@kernel
+def layer_at(layers: Sized, step: int) -> int:
+    """Which layer holds at this step, where there is one for each step or one for all."""
+    return min(step, len(layers) - 1)
+
+
+def every_step(layers: NDArray[Any], horizon: int) -> NDArray[Any]:
+    """A read-only view with one layer for each step."""
+    return np.broadcast_to(layers, (horizon, *layers.shape[1:]))
 
 
 def widened(array: NDArray[Any], length: int, axis: int = 0) -> NDArray[Any]:

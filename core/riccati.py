@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from . import checks
-from .arrays import Floats
-from .compiled import compact_kernel, compiled, kernel
+from .arrays import Floats, layer_at
+from .compiled import compact_kernel, compiled
 from .episodes import LARGEST_REWARD
 from .linalg import cholesky, cholesky_solve
 from .matrices import accumulate, assign, clear, inner, multiply
@@ -205,9 +205,3 @@ def fewest_layers(matrices: Floats) -> Floats:
     """The matrices of all steps, as one layer if they are the same."""
     is_constant = matrices.strides[0] == 0 or (matrices == matrices[0]).all()
     return np.array(matrices[:1] if is_constant else matrices, order="C")
-
-
-@kernel
-def layer_at(layers: Floats, step: int) -> int:
-    """Which of the layers holds at this step."""
-    return min(step, len(layers) - 1)

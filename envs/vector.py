@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from ..core import checks
 from ..core.arrays import Bools, Floats, Point, copy
 from ..core.binding import bind
-from ..core.compiled import kernel
+from ..core.compiled import kernel, large_kernel
 from ..core.episodes import BAD_ACTION, DIVERGED, Episodes, advance, begin, failure
 from ..core.protocols import Dynamics
 from ..core.random import new_stream
@@ -47,8 +47,6 @@ class ModelVectorEnv(ModelHost, VectorEnv):
         self.single_action_space = self.problem.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._actions = self.episodes.actions[:, 0].copy()
-        self._rewards = np.zeros(self.num_envs)
 
     def reset(
         self,
@@ -85,23 +83,24 @@ class ModelVectorEnv(ModelHost, VectorEnv):
         """Step every copy. One whose episode has ended starts the next, and ignores its action."""
         if self._keyed_by is None:
             raise ResetNeeded("No episode is in progress: call reset() before step().")
-        actions = np.asarray(actions)
-        if self._n_actions and actions.dtype.kind != "i":
-            actions = checks.indices("actions", actions, self._n_actions)
-        if actions.shape[:1] != (self.num_envs,) or actions.size != self._actions.size:
+        count, episodes, n_actions = self.num_envs, self.episodes, self._n_actions
+        given = np.asarray(actions)
+        if n_actions and given.dtype.kind != "i":
+            given = checks.indices("actions", given, n_actions)
+        if given.shape[:1] != (count,) or given.size != count * episodes.actions.shape[2]:
             raise ValueError(
-                f"actions must have shape {self.action_space.shape}, not {actions.shape}"
+                f"actions must have shape {self.action_space.shape}, not {given.shape}"
             )
-        self._actions[...] = actions.reshape(self._actions.shape)
-        outcome, row = self._advance()
+        actions = np.ascontiguousarray(given, episodes.actions.dtype).reshape(count, -1)
+        rewards = np.empty(count)
+        outcome, row = self._advance(actions, rewards)
         if outcome == BAD_ACTION:
-            allowed = f"from 0 to {self._n_actions - 1}" if self._n_actions else "finite"
-            raise ValueError(f"actions[{row}] must be {allowed}, not {actions[row]}")
+            allowed = f"from 0 to {n_actions - 1}" if n_actions else "finite"
+            raise ValueError(f"actions[{row}] must be {allowed}, not {given[row]}")
         if outcome == DIVERGED:
-            raise failure(outcome, self.episodes, row)
+            raise failure(outcome, episodes, row)
         observations = self.problem.encoding.show(self._rows)
-        truncated = np.zeros(self.num_envs, np.bool_)
-        return observations, self._rewards.copy(), self.episodes.over.copy(), truncated, {}
+        return observations, rewards, episodes.over.copy(), np.zeros(count, np.bool_), {}
 
     def render(self) -> Any:
         """One frame for each copy."""
@@ -117,9 +116,9 @@ class ModelVectorEnv(ModelHost, VectorEnv):
         return bind(_reset_all, *arguments, later=[self.episodes.over])
 
     @cached_property
-    def _advance(self) -> Callable[[], tuple[int, int]]:
-        arguments = (self.model.dynamics, self.episodes, self._format, self._rows)
-        return bind(_step_all, *arguments, self._actions, self._n_actions, self._rewards)
+    def _advance(self) -> Callable[[Point, Floats], tuple[int, int]]:
+        fixed = (self.model.dynamics, self.episodes, self._format, self._rows, self._n_actions)
+        return bind(_step_all, *fixed, later=[self.episodes.actions[:, 0].copy(), np.zeros(0)])
 
 
 @kernel
@@ -129,7 +128,7 @@ def _reset_all(
     for row in range(len(rows)):
         if mask[row]:
             begin(dynamics, episodes, row)
-            row_format.write(episodes, row, rows[row])
+        row_format.write(episodes, row, rows[row])
 
 
 @kernel
@@ -138,23 +137,43 @@ def _step_all(
     episodes: Episodes,
     row_format: RowFormat,
     rows: Point,
-    actions: Point,
     n_actions: int,
+    actions: Point,
     rewards: Floats,
 ) -> tuple[int, int]:
     # All actions are checked first, so that a bad one leaves every copy as it was.
-    numbers = actions.reshape(actions.size)
-    for i in range(len(numbers)):
-        if numbers[i] - numbers[i] != 0 or (n_actions and not 0 <= numbers[i] < n_actions):
-            return BAD_ACTION, i // actions.shape[1]
-    for row in range(len(rows)):
+    if not _are_valid(actions, n_actions):
+        return BAD_ACTION, _first_fault(actions, n_actions)
+    # Three short loops keep their arrays in registers, as one long loop would not.
+    for row in range(len(rewards)):
+        if not episodes.over[row]:
+            copy(actions[row], episodes.actions[row, max(episodes.steps[row], 0)])
+    for row in range(len(rewards)):
         if episodes.over[row]:
             begin(dynamics, episodes, row)
             rewards[row] = 0.0
         else:
-            copy(actions[row], episodes.actions[row, max(episodes.steps[row], 0)])
             rewards[row], outcome = advance(dynamics, episodes, row)
             if outcome == DIVERGED:
                 return outcome, row
+    for row in range(len(rewards)):
         row_format.write(episodes, row, rows[row])
     return 0, 0
+
+
+@kernel
+def _are_valid(actions: Point, n_actions: int) -> bool:
+    """Whether all are discrete choices or, where there are none, finite."""
+    valid = True  # with no early exit, the loop uses vector instructions
+    for number in actions.flat:
+        is_choice = (number >= 0) & (number < n_actions)
+        valid &= (number - number == 0) & (is_choice | (n_actions == 0))
+    return valid
+
+
+@large_kernel
+def _first_fault(actions: Point, n_actions: int) -> int:
+    row = 0
+    while _are_valid(actions[row], n_actions):
+        row += 1
+    return row

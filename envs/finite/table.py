@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ...core import encodings
-from ...core.arrays import Bools, Floats, Indices, Point
+from ...core.arrays import Bools, Floats, Indices, Point, layer_at
 from ...core.compiled import compiled
 from ...core.problem import Problem
 from ...core.random import normal, pick, uniform
@@ -36,7 +36,9 @@ class OutcomeTable(NamedTuple):
     def transition(
         self, step: int, state: Point, action: Point, noise: int, next_state: Point
     ) -> tuple[float, bool]:
-        chosen = self.lists[min(step, len(self.lists) - 1), state[0], action[0]]
+        # Unsigned indices spare the test for those that count from the end.
+        layer = np.uint64(layer_at(self.lists, step))
+        chosen = self.lists[layer, np.uint64(state[0]), np.uint64(action[0])]
         index, end = int(self.starts[chosen]), int(self.starts[chosen + 1])
         if end - index > 1:
             index += pick(self.cumulative[index:end], uniform(noise, 0))
@@ -131,7 +133,7 @@ class TableModel(FiniteModel):
         return matrix[lists.ravel()].toarray().reshape(*lists.shape, -1)  # pyright: ignore
 
     def _lists(self, step: int) -> Indices:
-        return self._table.lists[min(step, len(self._table.lists) - 1)]
+        return self._table.lists[layer_at(self._table.lists, step)]
 
 
 def one_list_each(*shape: int) -> Any:

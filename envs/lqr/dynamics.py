@@ -3,11 +3,10 @@
 import math
 from typing import NamedTuple
 
-from ...core.arrays import Floats, Point, copy
+from ...core.arrays import Floats, Point, copy, layer_at
 from ...core.compiled import compiled, kernel
 from ...core.matrices import quadratic_form, transform
 from ...core.random import normal
-from ...core.riccati import layer_at
 from .parsing import LARGEST_STATE
 
 
