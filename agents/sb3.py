@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from importlib import import_module
 from typing import Any
 
 import gymnasium as gym
@@ -28,4 +29,8 @@ def build(
     if "gamma" in taken or any(each.kind is each.VAR_KEYWORD for each in taken.values()):
         defaults["gamma"] = 1.0
     # SB3 writes into policy_kwargs, which the next seed would then inherit.
-    return algorithm(env=env, seed=seed, **defaults | copy.deepcopy(settings))
+    built = algorithm(env=env, seed=seed, **defaults | copy.deepcopy(settings))
+    if not (built.verbose or built.tensorboard_log):
+        # SB3's own logger would leave an empty temporary folder behind for every run.
+        built.set_logger(import_module(f"{MODULE}.common.logger").Logger(None, []))
+    return built
