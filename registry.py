@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -10,6 +9,7 @@ import gymnasium as gym
 from .core.traits import Trait
 
 NAMESPACE = "regretgym"
+ENTRY_POINT = "regretgym.envs.env:ModelEnv"
 
 
 class EnvRow(NamedTuple):
@@ -45,83 +45,112 @@ _CHOICE = Trait.DISCRETE_ACTIONS
 # fmt: off
 ENVIRONMENTS: dict[str, EnvRow] = {
     "RiverSwim-v0": EnvRow(
-        "envs.finite.river_swim:RiverSwim", "swim upstream, against the current", _FINITE),
+        "regretgym.envs.finite.river_swim:RiverSwim",
+        "swim upstream, against the current", _FINITE),
     "DeepSea-v0": EnvRow(
-        "envs.finite.deep_sea:DeepSea", "one path in 2^N finds the treasure", _FINITE),
+        "regretgym.envs.finite.deep_sea:DeepSea",
+        "one path in 2^N finds the treasure", _FINITE),
     "Tabular-v0": EnvRow(
-        "envs.finite.tabular:Tabular", "your own arrays, or a toy-text table", _FINITE),
+        "regretgym.envs.finite.tabular:Tabular",
+        "your own arrays, or a toy-text table", _FINITE),
     "LowRank-v0": EnvRow(
-        "envs.low_rank.low_rank:LowRank", "a linear MDP with known factors", _FACTORED),
+        "regretgym.envs.low_rank.low_rank:LowRank",
+        "a linear MDP with known factors", _FACTORED),
     "LowRankLock-v0": EnvRow(
-        "envs.low_rank.lock:LowRankLock", "a combination lock hidden in the factors", _FACTORED),
+        "regretgym.envs.low_rank.lock:LowRankLock",
+        "a combination lock hidden in the factors", _FACTORED),
     "ContinuousLowRank-v0": EnvRow(
-        "envs.low_rank.continuous:ContinuousLowRank", "a linear MDP on a box of states",
-        _CAR | Trait.FEATURES),
+        "regretgym.envs.low_rank.continuous:ContinuousLowRank",
+        "a linear MDP on a box of states", _CAR | Trait.FEATURES),
     "HardTree-v0": EnvRow(
-        "envs.low_rank.hard_tree:HardTree", "good features that do not help",
-        _FINITE | Trait.FEATURES),
+        "regretgym.envs.low_rank.hard_tree:HardTree",
+        "good features that do not help", _FINITE | Trait.FEATURES),
     "Oil-v0": EnvRow(
-        "envs.metric.oil:Oil", "survey a line for the well", _METRIC),
+        "regretgym.envs.metric.oil:Oil",
+        "survey a line for the well", _METRIC),
     "Ambulance-v0": EnvRow(
-        "envs.metric.ambulance:Ambulance", "wait near the next call", _METRIC),
+        "regretgym.envs.metric.ambulance:Ambulance",
+        "wait near the next call", _METRIC),
     "SineBandit-v0": EnvRow(
-        "envs.metric.sine_bandit:SineBandit", "a noisy function with many peaks",
-        _METRIC | Trait.ONE_STEP),
+        "regretgym.envs.metric.sine_bandit:SineBandit",
+        "a noisy function with many peaks", _METRIC | Trait.ONE_STEP),
     "SmoothMDP-v0": EnvRow(
-        "envs.metric.smooth_mdp:SmoothMDP", "a Lipschitz MDP in any dimension", _METRIC),
+        "regretgym.envs.metric.smooth_mdp:SmoothMDP",
+        "a Lipschitz MDP in any dimension", _METRIC),
     "LQR-v0": EnvRow(
-        "envs.lqr.lqr:LQR", "linear dynamics, quadratic cost", _CONTROL),
+        "regretgym.envs.lqr.lqr:LQR",
+        "linear dynamics, quadratic cost", _CONTROL),
     "MountainCar-v0": EnvRow(
-        "envs.mountain_car.mountain_car:MountainCar", "rock out of the valley, -1 a step", _CAR),
+        "regretgym.envs.mountain_car.mountain_car:MountainCar",
+        "rock out of the valley, -1 a step", _CAR),
     "SparseMountainCar-v0": EnvRow(
-        "envs.mountain_car.mountain_car:SparseMountainCar", "the same, 1 at the goal", _CAR),
+        "regretgym.envs.mountain_car.mountain_car:SparseMountainCar",
+        "the same, 1 at the goal", _CAR),
 }
 
 AGENTS: dict[str, AgentRow] = {
     "lsvi": AgentRow(
-        "agents.least_squares.lsvi:LSVI", "greedy or ε-greedy least squares", _CHOICE),
+        "regretgym.agents.least_squares.lsvi:LSVI",
+        "greedy or ε-greedy least squares", _CHOICE),
     "optlsvi": AgentRow(
-        "agents.least_squares.optlsvi:OptLSVI", "least squares with a bonus", _CHOICE),
+        "regretgym.agents.least_squares.optlsvi:OptLSVI",
+        "least squares with a bonus", _CHOICE),
     "rlsvi": AgentRow(
-        "agents.least_squares.rlsvi:RLSVI", "randomised least squares", _CHOICE),
+        "regretgym.agents.least_squares.rlsvi:RLSVI",
+        "randomised least squares", _CHOICE),
     "opt-rlsvi": AgentRow(
-        "agents.least_squares.opt_rlsvi:OptRLSVI", "RLSVI with an optimistic default", _CHOICE),
+        "regretgym.agents.least_squares.opt_rlsvi:OptRLSVI",
+        "RLSVI with an optimistic default", _CHOICE),
     "lsvi-phe": AgentRow(
-        "agents.least_squares.lsvi_phe:LSVIPHE", "the best of M perturbed fits", _CHOICE),
+        "regretgym.agents.least_squares.lsvi_phe:LSVIPHE",
+        "the best of M perturbed fits", _CHOICE),
     "opt-ql": AgentRow(
-        "agents.q_learning.opt_ql:OptQL", "optimistic Q-learning on a table", _TABLE),
+        "regretgym.agents.q_learning.opt_ql:OptQL",
+        "optimistic Q-learning on a table", _TABLE),
     "net-ql": AgentRow(
-        "agents.q_learning.net_ql:NetQL", "optimistic Q-learning on an ε-net",
-        _COMPACT | Trait.BOX_STATES),
+        "regretgym.agents.q_learning.net_ql:NetQL",
+        "optimistic Q-learning on an ε-net", _COMPACT | Trait.BOX_STATES),
     "adopt-ql": AgentRow(
-        "agents.q_learning.adopt_ql:AdOptQL", "optimistic Q-learning on an adaptive partition",
-        _COMPACT | Trait.BOX_STATES),
+        "regretgym.agents.q_learning.adopt_ql:AdOptQL",
+        "optimistic Q-learning on an adaptive partition", _COMPACT | Trait.BOX_STATES),
     "ucbvi": AgentRow(
-        "agents.counted.ucbvi:UCBVI", "a counted model with a bonus", _TABLE),
+        "regretgym.agents.counted.ucbvi:UCBVI",
+        "a counted model with a bonus", _TABLE),
     "psrl": AgentRow(
-        "agents.counted.psrl:PSRL", "posterior sampling, on a table or an ε-net", _COMPACT),
+        "regretgym.agents.counted.psrl:PSRL",
+        "posterior sampling, on a table or an ε-net", _COMPACT),
     "net-ucbvi": AgentRow(
-        "agents.counted.net_ucbvi:NetUCBVI", "UCBVI on an ε-net", _COMPACT | Trait.BOX_STATES),
+        "regretgym.agents.counted.net_ucbvi:NetUCBVI",
+        "UCBVI on an ε-net", _COMPACT | Trait.BOX_STATES),
     "lqr-ce": AgentRow(
-        "agents.lqr.lqr_ce:LQRCE", "certainty equivalence with input noise", Trait.QUADRATIC_COST),
+        "regretgym.agents.lqr.lqr_ce:LQRCE",
+        "certainty equivalence with input noise", Trait.QUADRATIC_COST),
     "lqr-ts": AgentRow(
-        "agents.lqr.lqr_ts:LQRTS", "Thompson sampling of the dynamics", Trait.QUADRATIC_COST),
+        "regretgym.agents.lqr.lqr_ts:LQRTS",
+        "Thompson sampling of the dynamics", Trait.QUADRATIC_COST),
     "lqr-ofu": AgentRow(
-        "agents.lqr.lqr_ofu:LQROFU", "optimism in the confidence ellipsoid", Trait.QUADRATIC_COST),
+        "regretgym.agents.lqr.lqr_ofu:LQROFU",
+        "optimism in the confidence ellipsoid", Trait.QUADRATIC_COST),
     "hoo": AgentRow(
-        "agents.hoo:HOO", "hierarchical optimistic optimisation", _STEERED | Trait.ONE_STEP),
+        "regretgym.agents.hoo:HOO",
+        "hierarchical optimistic optimisation", _STEERED | Trait.ONE_STEP),
     "matrix-rl": AgentRow(
-        "agents.matrix_rl:MatrixRL", "an optimistic core matrix",
-        _TABLE | Trait.FEATURES | Trait.NEXT_FEATURES, knows="features of the next state"),
+        "regretgym.agents.matrix_rl:MatrixRL",
+        "an optimistic core matrix", _TABLE | Trait.FEATURES | Trait.NEXT_FEATURES,
+        knows="features of the next state"),
     "api": AgentRow(
-        "agents.api:API", "approximate policy iteration, a planner",
-        _TABLE | Trait.FEATURES | Trait.ORACLE, knows="a simulator"),
+        "regretgym.agents.api:API",
+        "approximate policy iteration, a planner", _TABLE | Trait.FEATURES | Trait.ORACLE,
+        knows="a simulator"),
     "boot-dqn": AgentRow(
-        "agents.boot_dqn:BootDQN", "bootstrapped DQN with prior networks", _CHOICE),
+        "regretgym.agents.boot_dqn:BootDQN",
+        "bootstrapped DQN with prior networks", _CHOICE),
     "random": AgentRow(
-        "agents.uniform:Random", "uniform play", Trait.BOUNDED_ACTIONS),
+        "regretgym.agents.uniform:Random",
+        "uniform play", Trait.BOUNDED_ACTIONS),
     "optimal": AgentRow(
-        "agents.optimal:Optimal", "the oracle's policy", Trait.ORACLE, knows="the optimal policy"),
+        "regretgym.agents.optimal:Optimal",
+        "the oracle's policy", Trait.ORACLE, knows="the optimal policy"),
     "dqn": AgentRow("stable_baselines3:DQN", "Stable-Baselines3's DQN", _CHOICE),
     "ppo": AgentRow("stable_baselines3:PPO", "Stable-Baselines3's PPO", Trait.BOUNDED_ACTIONS),
     "a2c": AgentRow("stable_baselines3:A2C", "Stable-Baselines3's A2C", Trait.BOUNDED_ACTIONS),
@@ -147,7 +176,7 @@ def require_fit(name: str, traits: Trait) -> None:
 
 def agent_name(agent_class: type) -> str | None:
     """The name of the row that holds this class, or the nearest class that it derives from."""
-    names = {f"{__package__}.{row.path}": name for name, row in AGENTS.items()}
+    names = {row.path: name for name, row in AGENTS.items()}
     paths = (f"{each.__module__}:{each.__name__}" for each in agent_class.__mro__)
     return next((names[path] for path in paths if path in names), None)
 
@@ -158,18 +187,12 @@ def knows_more(agent_class: type) -> str:
     return AGENTS[name].knows if name else ""
 
 
-def load_class(path: str) -> Any:
-    """Import the class that a row names."""
-    is_ours = path.startswith(("envs.", "agents."))
-    return resolve_name(f"{__package__}.{path}" if is_ours else path)
-
-
 def register(env_id: str, model: type | str) -> None:
     """Register a `Model` subclass, or its `"module:Class"` path, for `make` and `make_vec`."""
     gym.register(
         env_id,
-        entry_point=f"{__package__}.envs.env:ModelEnv",
-        vector_entry_point=f"{__package__}.envs.vector:ModelVectorEnv",
+        entry_point=ENTRY_POINT,
+        vector_entry_point="regretgym.envs.vector:ModelVectorEnv",
         kwargs={"model": model},
         # The environment makes both checks itself, without the cost of two wrappers.
         order_enforce=False,
@@ -180,7 +203,7 @@ def register(env_id: str, model: type | str) -> None:
 def register_built_in() -> None:
     """Register every row of `ENVIRONMENTS`."""
     for name, row in ENVIRONMENTS.items():
-        register(f"{NAMESPACE}/{name}", f"{__package__}.{row.model}")
+        register(f"{NAMESPACE}/{name}", row.model)
 
 
 def lazy_attributes(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from .q_learning.opt_ql import OptQL as OptQL
     from .uniform import Random as Random
 
-_PATHS = [row.path.split(":") for row in AGENTS.values() if row.path.startswith("agents.")]
+_PATHS = [row.path.split(":") for row in AGENTS.values() if row.path.startswith(__name__)]
 
 __getattr__ = lazy_attributes(
-    __name__, {"Agent": ".base"} | {name: f"..{module}" for module, name in _PATHS}
+    __name__, {"Agent": ".base"} | {name: module for module, name in _PATHS}
 )

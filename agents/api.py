@@ -9,7 +9,7 @@ import numpy as np
 from ..core import checks
 from ..core.arrays import Floats, Ints, Point, read_only
 from ..core.compiled import compiled
-from .base import Agent
+from .base import DELTA, Agent
 from .design import near_optimal_design
 
 # (step, states, actions, generator) -> (next states, rewards, which of them end)
@@ -59,7 +59,7 @@ class API(Agent):
     rollouts: int = 1000
     theory: bool = False
     accuracy: float = 0.01
-    delta: float = 0.05
+    delta: float = DELTA
 
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"rollouts": (30, 100, 300, 1000, 3000, 10_000)}
 
@@ -96,7 +96,7 @@ class API(Agent):
         """The number for each pair, from the step and the size of its core set."""
         rollouts = checks.integer("rollouts", self.rollouts)
         accuracy = checks.positive("accuracy", self.accuracy) * (self.bounds.span() or 1.0)
-        delta = checks.number("delta", checks.positive("delta", self.delta), 0, 1)
+        delta = checks.chance("delta", self.delta)
 
         def hoeffding(step: int, core_size: int) -> int:
             spread = self.bounds.ceiling(step) - self.bounds.floor(step)

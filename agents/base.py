@@ -23,6 +23,8 @@ from .policy import Policy
 from .stepper import actor, new_tally, observer
 from .training import Bookmark, Training
 
+# The chance with which the proofs' guarantees may fail.
+DELTA = 0.05
 # Keeps an agent's draws apart from those of an environment that was given the same seed.
 _AGENT_STREAM = 1
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core import checks
-from ..core.arrays import Bools, Floats, Indices, widened
+from ..core.arrays import Bools, Floats, Indices, layer_at, widened
 from ..core.compiled import compiled
 
 
@@ -29,7 +29,7 @@ class Counts(NamedTuple):
     terminal: Bools  # (S,), the states at which an episode was seen to end
 
     def layer(self, step: int) -> int:
-        return min(step, len(self.visits) - 1)
+        return layer_at(self.visits, step)
 
     def add(
         self, layer: int, pair: int, reward: float, next_state: int, ended: bool, is_last: bool

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ..core import checks
+from ..core import checks, points
 from ..core.arrays import Floats, Ints, Point, copy, widened
 from ..core.compiled import compiled
 from ..core.random import below, next_key, uniform
@@ -118,8 +118,7 @@ class HOO(Agent):
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.05, 0.1, 0.2, 0.3, 0.5, 1.0)}
 
     def build(self, stream: Ints) -> Any:
-        space = self.problem.action_space
-        box = np.array([space.low.ravel(), space.high.ravel()], np.float64)
+        box = points.corners(self.problem.action_space)
         episodes = max(2, checks.integer("episodes", self.episodes, 1, 2**62))
         scale = checks.number("scale", self.scale, 0)
         self.theory = checks.flag("theory", self.theory)

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ..core import checks
-from ..core.arrays import Floats, Ints, Point, copy
+from ..core.arrays import Floats, Ints, Point, copy, layer_at
 from ..core.compiled import compiled, large_kernel
 from ..core.linalg import add_scaled, cholesky_solve, cholesky_update, dot, log_determinant
 from ..core.random import best_index
-from .base import Agent
+from .base import DELTA, Agent
 from .bounds import Bounds
 
 
@@ -53,7 +53,7 @@ class CoreMatrixLearner(NamedTuple):
     def plan(self) -> None:
         horizon = len(self.q)
         for step in range(horizon - 1, -1, -1):
-            layer = min(step, len(self.phi) - 1)
+            layer = layer_at(self.phi, step)
             if layer == step or step == horizon - 1:
                 self.measure_widths(layer)
             self.sum_future(layer, step + 1)
@@ -104,7 +104,7 @@ class CoreMatrixLearner(NamedTuple):
     def observe(
         self, step: int, state: Point, action: Point, reward: float, next_state: Point, ended: bool
     ) -> bool:
-        layer, phi = min(step, len(self.phi) - 1), self.weights
+        layer, phi = layer_at(self.phi, step), self.weights
         for i in range(len(phi)):
             phi[i] = self.phi[layer, i, state[0] * self.n_actions() + action[0]]
             self.reward_moments[layer, i] += phi[i] * reward
@@ -134,7 +134,7 @@ class MatrixRL(Agent):
     scale: float = 0.03
     regularization: float = 0.01
     theory: bool = False
-    delta: float = 0.05
+    delta: float = DELTA
 
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)}
 
@@ -172,7 +172,7 @@ class MatrixRL(Agent):
 
     def _radius(self, psi: Floats, dual: Floats, rank: int, ridge: float) -> CoreRadius:
         scale = checks.number("scale", self.scale, 0)
-        delta = checks.number("delta", checks.positive("delta", self.delta), 0, 1)
+        delta = checks.chance("delta", self.delta)
         if not checks.flag("theory", self.theory):
             return CoreRadius(scale, 0.0, 1.0, False, 0.0)
         # The self-normalised bound, for each column of M and for θ. A column's noise is half the

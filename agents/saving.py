@@ -7,6 +7,7 @@ import dataclasses
 import json
 import os
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 from zipfile import BadZipFile
 
@@ -14,11 +15,11 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core import encodings
-from ..core.compiled import COMPILED_CLASSES, is_compiled
+from ..core.compiled import saved_names
 from ..core.episodes import Episodes
 from ..core.problem import Problem
 from ..core.traits import Trait
-from ..registry import ENVIRONMENTS, load_class
+from ..registry import ENVIRONMENTS
 from .training import Bookmark
 
 FORMAT_VERSION = 1
@@ -32,8 +33,8 @@ _SPACE_FIELDS = {
     spaces.Tuple: ("spaces",),
 }
 _ENCODINGS = [each for each in vars(encodings).values() if dataclasses.is_dataclass(each)]
-_PLAIN_CLASSES: dict[str, Any] = {
-    each.__name__: each  # pyright: ignore[reportAttributeAccessIssue]
+_PLAIN_NAMES: dict[Any, str] = {
+    each: each.__name__  # pyright: ignore[reportAttributeAccessIssue]
     for each in (Problem, Bookmark, Episodes, *_ENCODINGS, *_SPACE_FIELDS)
 }
 
@@ -80,9 +81,9 @@ def _encode(value: Any, arrays: dict[int, tuple[str, Any]]) -> Any:
         return [type(value).__name__, [_encode(each, arrays) for each in value]]
     if isinstance(value, dict):
         return ["dict", {name: _encode(each, arrays) for name, each in value.items()}]
-    if is_compiled(value) or _PLAIN_CLASSES.get(type(value).__name__) is type(value):
+    if kind := _PLAIN_NAMES.get(type(value)) or saved_names().get(type(value)):
         parts = {name: _encode(getattr(value, name), arrays) for name in _field_names(value)}
-        return [type(value).__name__, parts]
+        return [kind, parts]
     return ["code", None]
 
 
@@ -111,9 +112,16 @@ def _decode(node: Any, arrays: dict[str, Any]) -> Any:
 
 def _class_named(name: str) -> Any:
     # A feature map may belong to a family that this process has not used yet.
-    models = (row.model for row in ENVIRONMENTS.values())
-    while name not in _PLAIN_CLASSES | COMPILED_CLASSES and (model := next(models, None)):
-        load_class(model)
-    if found := (_PLAIN_CLASSES | COMPILED_CLASSES).get(name):
+    for row in ENVIRONMENTS.values():
+        if name in _classes():
+            break
+        resolve_name(row.model)
+    if found := _classes().get(name):
         return found
-    raise ValueError(f"The saved agent needs the class {name}: import its module before loading.")
+    own_name = name.rpartition(".")[2]
+    raise ValueError(f"The saved agent needs the class {own_name}: import its module first.")
+
+
+def _classes() -> dict[str, Any]:
+    """By name. Where a notebook has defined a class twice, the newer one."""
+    return {name: each for each, name in {**_PLAIN_NAMES, **saved_names()}.items()}

@@ -40,7 +40,7 @@ class Tally(NamedTuple):
         """The step that an observation shows, or else the one that was counted."""
         return int(self.step[0]) if shown_step == NO_STEP else shown_step
 
-    def count(self, step: int, reward: float, terminated: bool) -> None:
+    def add(self, step: int, reward: float, terminated: bool) -> None:
         self.total[0] += 1
         self.step[0] = 0 if terminated or step >= self.last_step else step + 1
         if self.widens:
@@ -157,5 +157,5 @@ def _observe(
     step = tally.resolve(shown_step)
     ended = bool(terminated) and step != silent_step
     wants_memory = learner.observe(step, state, action, reward, next_state, ended)
-    tally.count(step, reward, terminated)
+    tally.add(step, reward, terminated)
     return wants_memory

@@ -1,13 +1,14 @@
 """Episodes of every agent, through each interface, beside rlberry."""
 
 from collections.abc import Iterator
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 import regretgym
-from regretgym.registry import AGENTS, load_class
+from regretgym.registry import AGENTS
 
 from . import peer
 from .sizes import arguments, make
@@ -91,7 +92,7 @@ def _rlberry(env: Any, agents: list[str], **request: Any) -> dict[str, float]:
 
 
 def _agent(name: str, env: Any) -> Any:
-    return load_class(AGENTS[name].path)(env, seed=0)
+    return resolve_name(AGENTS[name].path)(env, seed=0)
 
 
 def _learn_time(name: str, env: Any, episodes: int) -> float:

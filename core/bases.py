@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from gymnasium.spaces import Box
 
-from . import checks
+from . import checks, points
 from .arrays import Floats, Point, copy
 from .compiled import compiled, kernel, large_kernel
 
@@ -165,9 +165,8 @@ def new_basis(kind: str, space: Any, resolution: int | None, tilings: int = TILI
 def _box(kind: str, space: Any) -> Floats:
     if not isinstance(space, Box):
         raise ValueError(f"{kind} features need a Box of states, not {space}")
-    low, high = np.array([space.low.ravel(), space.high.ravel()], np.float64)
-    # Some environments write "unbounded" as the largest float32.
-    if (faults := np.maximum(-low, high) >= 1e30).any():
+    low, high = points.corners(space)
+    if (faults := ~points.bounded_axes(space)).any():
         raise ValueError(
             f"{kind} features need a bounded Box, but {checks.place('state', faults)} has no "
             "bound. Clip the observations to a Box with gymnasium.wrappers.TransformObservation, "

@@ -103,7 +103,8 @@ def _reader(fixed: Any) -> Any:
         def read(kind: Any) -> Any:
             nonlocal address
             if isinstance(kind, types.BaseTuple):
-                return context.make_tuple(builder, kind, [read(part) for part in kind])
+                parts: Any = kind
+                return context.make_tuple(builder, kind, [read(part) for part in parts])
             if not isinstance(kind, _LAID_OUT):
                 return next(rest)
             held = context.get_value_type(kind)

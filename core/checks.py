@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 MAX_HORIZON = 1_000_000
 _MEMORY_VARIABLE = "REGRETGYM_MEMORY_GB"
 # Probabilities that were rounded to float32 are off by less than this.
-_ROUNDING = 1e-5
+ROUNDING = 1e-5
 
 
 def _is_number(value: object) -> bool:
@@ -53,6 +53,11 @@ def positive(name: str, value: Any) -> float:
     if _is_number(value) and 0 < value < math.inf:
         return float(value)
     raise ValueError(f"{name} must be a finite number above 0, not {value!r}")
+
+
+def chance(name: str, value: Any) -> float:
+    """A probability above zero."""
+    return number(name, positive(name, value), 0, 1)
 
 
 def flag(name: str, value: Any) -> bool:
@@ -122,7 +127,7 @@ def distributions(name: str, value: Any) -> NDArray[np.float64]:
     if (faults := array < 0).any():
         raise ValueError(f"{place(name, faults)} is {array[faults][0]:g}; it must be at least 0")
     totals = array.sum(axis=-1)
-    if (faults := np.abs(totals - 1) > _ROUNDING).any():
+    if (faults := np.abs(totals - 1) > ROUNDING).any():
         raise ValueError(
             f"{place(name, faults)} sums to {totals[faults][0]:.7g}; probabilities must sum to 1"
         )

@@ -65,7 +65,7 @@ def is_ours(definition: Any) -> bool:
 
 def _all_ours(numba_types: Iterable[Any]) -> bool:
     tuples: list[Any] = [each for each in numba_types if isinstance(each, types.BaseTuple)]
-    classes = (each.instance_class for each in tuples if isinstance(each, types.BaseNamedTuple))
+    classes = (each.instance_class for each in tuples if hasattr(each, "instance_class"))
     return all(map(is_ours, classes)) and all(_all_ours(each.types) for each in tuples)
 
 

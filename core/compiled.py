@@ -5,7 +5,7 @@ enters compiled code from Python.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ Class = TypeVar("Class", bound=type)
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
-COMPILED_CLASSES: dict[str, type] = {}
+_saved_names: dict[type, str] = {}
 
 
 def _register(function: Function, **options: Any) -> Function:
@@ -65,7 +65,8 @@ def compiled(cls: Class) -> Class:
 
     Methods are inlined, unless they carry one of the other kernel decorators.
     """
-    COMPILED_CLASSES[cls.__name__] = cls
+    # The prefix lets a user's class have the name of one of ours.
+    _saved_names[cls] = cls.__name__ if code_cache.is_ours(cls) else f"user.{cls.__name__}"
     for name, member in vars(cls).items():
         if (
             inspect.isfunction(member)
@@ -80,14 +81,19 @@ def compiled(cls: Class) -> Class:
 
 def is_compiled(value: object) -> bool:
     """Whether this is an instance of a `@compiled` class."""
-    return COMPILED_CLASSES.get(type(value).__name__) is type(value)
+    return type(value) in _saved_names
+
+
+def saved_names() -> Mapping[type, str]:
+    """Every `@compiled` class so far, from the oldest, with its name in saved files."""
+    return _saved_names
 
 
 def decorator_of(definition: Any) -> Callable[[Any], Any] | None:
     """What made this function a kernel or this class compiled: a pickled copy needs it again."""
     if definition in _options:
         return partial(_register, **_options[definition])
-    return compiled if COMPILED_CLASSES.get(definition.__name__) is definition else None
+    return compiled if definition in _saved_names else None
 
 
 @infer_getattr

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .arrays import Floats, Point, copy
+from .arrays import Floats, Point, copy, layer_at
 from .compiled import compiled, kernel
 
 
@@ -38,7 +38,7 @@ class FeatureTable(NamedTuple):
     phi: Floats
 
     def fill(self, step: int, state: Point, action: int, out: Floats) -> None:
-        copy(self.phi[min(step, len(self.phi) - 1), state[0], action], out)
+        copy(self.phi[layer_at(self.phi, step), state[0], action], out)
 
 
 def feature_table(phi: Floats) -> FeatureTable:

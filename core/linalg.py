@@ -53,15 +53,21 @@ def cholesky_update(factor: Floats, vector: Floats) -> None:
     It rotates (Givens) and never forms Σ, so it cannot fail, however badly Σ is conditioned.
     """
     for j in range(len(factor)):
-        if vector[j] == 0:
-            continue
-        diagonal = math.sqrt(factor[j, j] * factor[j, j] + vector[j] * vector[j])
-        cosine, sine = factor[j, j] / diagonal, vector[j] / diagonal
-        factor[j, j] = diagonal
-        for i in range(j + 1, len(factor)):
-            entry = factor[i, j]
-            factor[i, j] = cosine * entry + sine * vector[i]
-            vector[i] = cosine * vector[i] - sine * entry
+        if vector[j] != 0:
+            rotate(factor[j:, j], vector[j:])
+
+
+@kernel
+def rotate(line: Floats, vector: Floats) -> None:
+    """Turn `vector` into a factor's line, which starts on the diagonal, until `vector[0]` is 0."""
+    diagonal = math.sqrt(line[0] * line[0] + vector[0] * vector[0])
+    cosine, sine = line[0] / diagonal, vector[0] / diagonal
+    line[0], vector[0] = diagonal, 0.0
+    entries, rest = line[1:], vector[1:]
+    for i in range(len(entries)):
+        entry = entries[i]
+        entries[i] = cosine * entry + sine * rest[i]
+        rest[i] = cosine * rest[i] - sine * entry
 
 
 @large_kernel
@@ -88,7 +94,7 @@ def cholesky_solve(factor: Floats, vector: Floats) -> None:
 
 @kernel
 def log_determinant(factor: Floats) -> float:
-    """log det Σ."""
+    """log det Σ, from a factor of either triangle."""
     total = 0.0
     for i in range(len(factor)):
         total += 2 * math.log(factor[i, i])

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete, Space
 
 from . import checks
-from .arrays import Point
+from .arrays import Bools, Floats, Point
 
 
 def width(space: Space[Any]) -> int:
@@ -73,3 +73,13 @@ def broadcast(*arrays: Point) -> tuple[tuple[int, ...], list[Point]]:
     shape = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
     spread = (np.broadcast_to(array, (*shape, array.shape[-1])) for array in arrays)
     return shape, [np.array(array, order="C").reshape(-1, array.shape[-1]) for array in spread]
+
+
+def corners(space: Box) -> Floats:
+    """The low and the high corner, with shape (2, width)."""
+    return np.array([space.low.ravel(), space.high.ravel()], np.float64)
+
+
+def bounded_axes(space: Box) -> Bools:
+    """Which coordinates have bounds. Some environments write "none" as the largest float32."""
+    return np.abs(corners(space)).max(axis=0) < 1e30

@@ -90,6 +90,10 @@ class Problem:
         }
         return self.privileges | Trait(sum(trait.value for trait in holds if holds[trait]))
 
+    def pools(self, wish: bool | None) -> bool:
+        """Whether an agent's steps share their data: as it wishes, or else if they are alike."""
+        return self.stationary if wish is None else checks.flag("pool", wish)
+
     def rows(self, step: Any, state: Any, *action: Any) -> tuple[tuple[int, ...], list[Point]]:
         """Checked steps, states and perhaps actions: their common shape, and each as rows."""
         last_step = self.horizon - 1 if action else self.horizon
@@ -135,7 +139,6 @@ class Problem:
 
 
 def _is_bounded(space: Space[Any]) -> bool:
-    # Some environments write "unbounded" as the largest float32.
     if isinstance(space, Box):
-        return bool(np.all(np.abs([space.low, space.high]) < 1e30))
+        return bool(points.bounded_axes(space).all())
     return isinstance(space, Discrete)

@@ -70,6 +70,10 @@ class Oracle(Rebindable):
         self._score(episodes, rows, scores)
         return scores
 
+    def scoring_kernel(self) -> Callable[[Solution, Episodes, Ints, Floats], None]:
+        """The kernel behind `score`."""
+        return _score
+
     def scorer(self, episodes: Episodes) -> Callable[[], Any]:
         """The cheapest function that gives `score` of row 0, or None if that episode goes on."""
         return bind(_score_if_over, self.solution, episodes)
@@ -89,7 +93,7 @@ class Oracle(Rebindable):
     @cached_property
     def _score(self) -> Callable[[Episodes, Ints, Floats], None]:
         later = (new_episodes(self.model.problem, 1), np.zeros(1, np.int64), np.zeros((1, 3)))
-        return bind(_score, self.solution, later=later)
+        return bind(self.scoring_kernel(), self.solution, later=later)
 
 
 @kernel

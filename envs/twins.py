@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -11,7 +12,6 @@ from gymnasium.error import ResetNeeded
 from ..core.binding import Rebindable, bind
 from ..core.describe import problem
 from ..core.episodes import advance, new_episodes
-from ..registry import load_class
 from .model import Model
 
 
@@ -25,7 +25,7 @@ class Twin(NamedTuple):
 
 TWINS = {
     "gymnasium.envs.classic_control.mountain_car.MountainCarEnv": Twin(
-        "envs.mountain_car.mountain_car:MountainCar",
+        "regretgym.envs.mountain_car.mountain_car:MountainCar",
         "state",
         {
             "min_position": -1.2,
@@ -56,7 +56,7 @@ def twin_model(env: gym.Env[Any, Any], twin: Twin) -> Model:
                 f"The optimal values of {env.unwrapped} are unknown with {name}={found}: "
                 f"they hold for {name}={expected:g}."
             )
-    model = load_class(twin.model)(horizon=problem(env).horizon)
+    model = resolve_name(twin.model)(horizon=problem(env).horizon)
     for wrapper in reversed(_wrappers(env)):
         if remodel := getattr(wrapper, "remodel", None):
             model = remodel(model)

@@ -12,7 +12,7 @@ import numpy as np
 from .. import registry
 from ..agents import sb3
 from ..agents.base import Agent
-from . import jobs, resolve
+from . import env_ids, jobs, makers
 from .plan import listed
 from .single_run import METHODS, Result, run
 
@@ -44,17 +44,17 @@ def check_agent(
         agent_kwargs: The agent's settings.
         episodes: The length of each of the two trial runs.
     """
-    source, settings = resolve.agent_source(agent), agent_kwargs or {}
+    source, settings = makers.agent_source(agent), agent_kwargs or {}
     maker = source.load()
-    spec = resolve.env_spec(env or _default_env(maker))
-    resolve.make_env(spec, **env_kwargs or {}).close()  # its faults are not the agent's
+    spec = env_ids.env_spec(env or _default_env(maker))
+    env_ids.make_env(spec, **env_kwargs or {}).close()  # its faults are not the agent's
 
     def trial() -> tuple[Result, list[Any]]:
         actions: list[Any] = []
 
         def watched(given: gym.Env[Any, Any], seed: int) -> Any:
             with _explained(f"Building {source.name} as {source.name}(env, seed=0) on {spec.id}"):
-                learner = resolve.make_agent(source, given, seed, settings, episodes)
+                learner = makers.make_agent(source, given, seed, settings, episodes)
             is_own_kind = learner is None or isinstance(learner, Agent)
             if is_own_kind or sb3.is_algorithm(type(learner)):
                 return learner
@@ -76,13 +76,13 @@ def check_agent(
         grid = getattr(maker, "grid", {})
         if not isinstance(grid, Mapping):
             raise TypeError(f"grid must map settings to lists of values, not be {grid!r}")
-        resolve.check_settings(maker, {key: listed(key, values) for key, values in grid.items()})
+        makers.check_settings(maker, {key: listed(key, values) for key, values in grid.items()})
     with _explained(f"Packing {source.name} for a worker (a file, FILE.py:NAME, always travels)"):
         jobs.recipe(source, spec, episodes, env_kwargs or {}, settings)
 
 
 def _default_env(maker: Any) -> str:
-    if name := resolve.row_name(maker):
+    if name := makers.row_name(maker):
         needs = registry.AGENTS[name].needs
         return next(env for env, row in registry.ENVIRONMENTS.items() if needs in row.traits)
     return _FIRST_CHOICE

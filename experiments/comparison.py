@@ -12,7 +12,7 @@ from gymnasium.envs.registration import EnvSpec
 from ..core import checks
 from ..core.code_cache import SOURCE_DIGEST
 from ..envs.lookup import has_oracle
-from . import plan, resolve
+from . import env_ids, plan
 from .fingerprint import as_json
 from .jobs import Job
 from .manifest import Manifest, current_versions
@@ -91,7 +91,7 @@ def compare(
         comparison.plan_tuning(grids, tune_seeds, tune_episodes)
     store = Store(out)
     with open_pool(workers, scheduler) as pool, store.locked():
-        title = resolve.env_spec(env).name if progress else None
+        title = env_ids.env_spec(env).name if progress else None
         study = comparison.run(store, pool, checks.flag("replace", replace), title)
         write_outputs(study)
     if study.failures:
@@ -115,7 +115,7 @@ class Comparison:
         sweep: Mapping[str, Any] | None = None,
         figure: Mapping[str, Any] | None = None,
     ) -> None:
-        spec, episodes = resolve.env_spec(env), checked_episodes(episodes)
+        spec, episodes = env_ids.env_spec(env), checked_episodes(episodes)
         self._sources = sources = plan.labelled(agents)
         own_seeds = plan.by_label("agent_seeds", agent_seeds, sources)
         self._planned = plan.plan_arms(

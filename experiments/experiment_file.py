@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import checks
-from .cli.settings import load_array
+from .settings import load_array
 
 ASSETS = Path(__file__).parent.parent / "assets"
 _PASSED_ON = ("env", "episodes", "seeds", "tune", "tune_seeds", "tune_episodes")

@@ -1,6 +1,5 @@
 """A run in a form that can be named, sent to any worker, and answered with data alone."""
 
-import hashlib
 import threading
 import traceback
 from dataclasses import dataclass
@@ -10,9 +9,9 @@ from gymnasium.envs.registration import EnvSpec
 
 from ..core.code_cache import SOURCE_DIGEST
 from . import run_file
-from .fingerprint import Fingerprint, installed_code
+from .fingerprint import Fingerprint, installed_code, short_hash
+from .makers import AgentSource
 from .parcel import Parcel
-from .resolve import AgentSource
 from .run_file import Failure
 from .single_run import run
 from .user_code import Bundle
@@ -58,7 +57,6 @@ def recipe(
     paths = (spec.entry_point, spec.kwargs.get("model"))
     modules = seen.modules | {path.partition(":")[0] for path in paths if isinstance(path, str)}
     bundle = agent.bundle.extended(modules)
-    identity = (seen.digest, bundle.digest, installed_code(modules), SOURCE_DIGEST)
     arguments = {
         "agent": AgentSource(agent.name, agent.target, bundle),
         "env": spec,
@@ -66,7 +64,7 @@ def recipe(
         "env_kwargs": env_kwargs,
         "agent_kwargs": agent_kwargs,
     }
-    key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+    key = short_hash(seen.digest, bundle.digest, installed_code(modules), SOURCE_DIGEST)
     return Recipe(key, Parcel(arguments), bundle)
 
 

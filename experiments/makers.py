@@ -1,4 +1,4 @@
-"""From what users type, such as `riverswim`, `ppo` or `my_agent.py:MyAgent`, to the object."""
+"""From an agent as users give it, such as `ppo` or `my_agent.py:MyAgent`, to one that is built."""
 
 import inspect
 import sys
@@ -6,57 +6,16 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec
 
 from .. import registry
 from ..agents import sb3
+from ..agents.base import Agent
 from ..core import checks
-from .user_code import Bundle
-
-
-def env_spec(env_id: str | EnvSpec) -> EnvSpec:
-    """The registration for a short or full id, in any letter case, or for `module:id`."""
-    if isinstance(env_id, EnvSpec):
-        return env_id
-    if not isinstance(env_id, str):
-        raise TypeError(
-            f"The environment must be an id such as 'RiverSwim-v0', not a {type(env_id).__name__}: "
-            "every run makes its own. Give an environment of yours an id with gym.register."
-        )
-    module, _, name = env_id.strip().rpartition(":")
-    if module:
-        _search_here()
-        import_module(module)
-    # Later entries win: a short id is ours, and gymnasium/MountainCar-v0 is Gymnasium's.
-    specs = {f"gymnasium/{spec.id}": spec for spec in gym.registry.values() if not spec.namespace}
-    specs |= gym.registry
-    specs |= {short: specs[f"{registry.NAMESPACE}/{short}"] for short in registry.ENVIRONMENTS}
-    unversioned = {short.removesuffix("-v0"): specs[short] for short in registry.ENVIRONMENTS}
-    if spec := {key.lower(): each for key, each in (specs | unversioned).items()}.get(name.lower()):
-        return spec
-    nearest = checks.suggestion(name, specs).partition("Choose from")[0]
-    raise ValueError(
-        f"Unknown environment {name!r}. {nearest}"
-        f"Choose from: {', '.join(registry.ENVIRONMENTS)}, or any Gymnasium id."
-    )
-
-
-def make_env(env_id: str | EnvSpec, **kwargs: Any) -> gym.Env[Any, Any]:
-    """`gym.make` for any id that `env_spec` takes."""
-    return gym.make(env_spec(env_id), **kwargs)
-
-
-def model_settings(spec: EnvSpec) -> dict[str, Any]:
-    """The arguments of an environment's model, with their defaults; none if it has no model."""
-    if spec.entry_point != f"{registry.__package__}.envs.env:ModelEnv":
-        return {}
-    model = spec.kwargs["model"]
-    taken = inspect.signature(resolve_name(model) if isinstance(model, str) else model)
-    return {name: each.default for name, each in taken.parameters.items()}
+from ..core.code_cache import is_ours
+from .user_code import Bundle, search_here
 
 
 @dataclass(frozen=True)
@@ -103,9 +62,7 @@ def agent_source(agent: Any) -> AgentSource:
     named = agent.func if isinstance(agent, partial) else agent
     name = getattr(named, "__name__", type(named).__name__)
     row = row_name(named)
-    is_the_row = row and getattr(named, "__module__", "").startswith(
-        (f"{registry.__package__}.", sb3.MODULE)
-    )
+    is_the_row = row and (is_ours(named) or named.__module__.startswith(sb3.MODULE))
     return AgentSource(row if row and is_the_row else name.strip("<>"), agent)
 
 
@@ -113,14 +70,19 @@ def row_name(maker: Any) -> str | None:
     """The registry's name for this class, or for the nearest class that it derives from."""
     if not isinstance(maker, type):
         return None
-    ours = (each for each in maker.__mro__ if each.__module__.startswith(f"{sb3.MODULE}."))
-    names = (each.__name__.lower() for each in ours)
+    sb3_bases = (each for each in maker.__mro__ if each.__module__.startswith(f"{sb3.MODULE}."))
+    names = (each.__name__.lower() for each in sb3_bases)
     return registry.agent_name(maker) or next((n for n in names if n in registry.AGENTS), None)
+
+
+def is_agent_class(maker: Any) -> bool:
+    """Whether this is a subclass of our `Agent`."""
+    return isinstance(maker, type) and issubclass(maker, Agent)
 
 
 def parameters(maker: Any) -> dict[str, inspect.Parameter]:
     """The parameters of an agent's class or function."""
-    return dict(inspect.signature(maker.__init__ if _is_ours(maker) else maker).parameters)
+    return dict(inspect.signature(maker.__init__ if is_agent_class(maker) else maker).parameters)
 
 
 def check_settings(maker: Any, settings: dict[str, Any]) -> None:
@@ -161,21 +123,13 @@ def make_agent(
     return maker(env, seed, **settings)
 
 
-def _is_ours(maker: Any) -> bool:
-    from ..agents.base import Agent
-
-    return isinstance(maker, type) and issubclass(maker, Agent)
-
-
 def _from_text(text: str) -> AgentSource:
     place, _, name = text.rpartition(":")
     if text.lower().endswith(".py"):
         raise ValueError(f"Name the class or function in that file, as in {text}:MyAgent")
     if not place:
         name = checks.choice("agent", text.replace("_", "-"), registry.AGENTS)
-        path = registry.AGENTS[name].path
-        is_extra = path.startswith(sb3.MODULE)
-        return AgentSource(name, path if is_extra else f"{registry.__package__}.{path}")
+        return AgentSource(name, registry.AGENTS[name].path)
     bundle = Bundle()
     if place.lower().endswith(".py"):
         path = Path(place).expanduser().resolve()
@@ -183,12 +137,6 @@ def _from_text(text: str) -> AgentSource:
         place = f"agent_file_{path.stem.replace('.', '_')}"
         bundle.add_file(place, path, [str(path.parent), *sys.path])
     else:
-        _search_here()
+        search_here()
         bundle.add_modules([place], sys.path)
     return AgentSource(name, f"{place}:{name}", bundle)
-
-
-def _search_here() -> None:
-    """Let imports find modules in the current folder, as they do under `python -m`."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))

@@ -1,6 +1,5 @@
 """Runs of a loop that the user owns, joined to a study after checking that they are comparable."""
 
-import hashlib
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +8,8 @@ import gymnasium as gym
 from ..core import checks
 from ..envs.ledger import Ledger
 from ..envs.record import RecordRegret
-from . import resolve, run_file
-from .fingerprint import as_json
+from . import env_ids, run_file
+from .fingerprint import as_json, short_hash
 from .manifest import Arm, Manifest, with_point
 from .outputs import write_outputs
 from .plan import check_label
@@ -48,8 +47,7 @@ def add(study: Study, label: str, env: Any, seed: int) -> None:
     }
     point = {name: value for name, value in peer.point.items() if name in peer.env_kwargs}
     name = with_point(label, point)
-    identity = repr((name, manifest.env, peer.env_kwargs, manifest.episodes))
-    key = hashlib.sha256(identity.encode()).hexdigest()[:16]
+    key = short_hash(name, manifest.env, peer.env_kwargs, manifest.episodes)
     arm = Arm(label, _OWN_LOOP, point, peer.env_kwargs, {}, [seed], key, key)
     with store.locked():
         stored = Manifest.read(store) or manifest
@@ -77,7 +75,7 @@ def _peer(manifest: Manifest, spec: Any, seed: int) -> Arm:
     """An arm that faced the same problem at this seed."""
     if spec is None or spec.id != manifest.env:
         raise ValueError(f"This run was on {spec and spec.id}; the study is on {manifest.env}.")
-    defaults = resolve.model_settings(spec)
+    defaults = env_ids.model_settings(spec)
     given = {name: spec.kwargs.get(name, default) for name, default in defaults.items()}
     mismatches = []
     for arm in manifest.arms:

@@ -11,13 +11,13 @@ from typing import Any
 from gymnasium.envs.registration import EnvSpec
 
 from .. import registry
-from ..agents.base import Agent
 from ..core import checks
-from . import jobs, resolve
-from .cli.settings import split_setting
+from ..core.code_cache import is_ours
+from . import env_ids, jobs, makers
 from .fingerprint import as_json
+from .makers import AgentSource
 from .manifest import Arm
-from .resolve import AgentSource
+from .settings import split_setting
 from .single_run import check_fit, env_for_seed
 
 Settings = dict[str, Any]
@@ -42,7 +42,7 @@ def labelled(agents: Any) -> dict[str, AgentSource]:
     else:
         is_list = isinstance(agents, Iterable) and not isinstance(agents, str | type)
         pairs = [_label_and_agent(each) for each in (agents if is_list else [agents])]
-    sources = [(label, resolve.agent_source(agent)) for label, agent in pairs]
+    sources = [(label, makers.agent_source(agent)) for label, agent in pairs]
     labels = [source.name if label is None else str(label).strip() for label, source in sources]
     if not labels:
         raise ValueError("A comparison needs at least one agent.")
@@ -113,12 +113,11 @@ def check_arm(
 ) -> None:
     """Raise what every seed would. Only our own agents are built: others' code runs in workers."""
     maker = source.load()
-    resolve.check_settings(maker, agent_kwargs)
+    makers.check_settings(maker, agent_kwargs)
     with closing(env_for_seed(spec, 0, env_kwargs)) as env:
         check_fit(maker, env, agent_kwargs)
-        is_ours = getattr(maker, "__module__", "").startswith(f"{registry.__package__}.")
-        if is_ours and isinstance(maker, type) and issubclass(maker, Agent):
-            resolve.make_agent(source, env, 0, agent_kwargs, episodes)
+        if makers.is_agent_class(maker) and is_ours(maker):
+            makers.make_agent(source, env, 0, agent_kwargs, episodes)
 
 
 def listed(name: str, values: Any) -> list[Any]:
@@ -132,9 +131,9 @@ def listed(name: str, values: Any) -> list[Any]:
 
 def _check_owners(sources: dict[str, AgentSource], spec: EnvSpec, names: list[str]) -> None:
     """Catch an agent's setting that was given without its label, and so to the environment."""
-    if known := resolve.model_settings(spec):
+    if known := env_ids.model_settings(spec):
         for name, (label, source) in itertools.product(names, sources.items()):
-            if name not in known and name in resolve.parameters(source.load()):
+            if name not in known and name in makers.parameters(source.load()):
                 raise ValueError(f"{spec.name} has no setting {name!r}: write {label}.{name}")
 
 
@@ -146,7 +145,7 @@ def _label_and_agent(agent: Any) -> tuple[str | None, Any]:
 
 
 def _knows(maker: Any) -> str:
-    name = resolve.row_name(maker.func if isinstance(maker, partial) else maker)
+    name = makers.row_name(maker.func if isinstance(maker, partial) else maker)
     return registry.AGENTS[name].knows if name else ""
 
 

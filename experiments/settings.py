@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core import checks
+from ..core import checks
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 

@@ -19,7 +19,7 @@ from ..core.arrays import Floats
 from ..core.describe import problem
 from ..core.problem import Problem
 from ..registry import require_fit
-from . import resolve, seeds
+from . import env_ids, makers, seeds
 from .referee import CHUNK, BudgetSpent, Referee
 
 _BYTES_PER_EPISODE = 24
@@ -70,14 +70,14 @@ def run(
     """
     episodes = checked_episodes(episodes)
     seed = checks.integer("seed", seed, 0, seeds.LARGEST_SEED)
-    source = resolve.agent_source(agent)
+    source = makers.agent_source(agent)
     with source.bundle.importable(), closing(env_for_seed(env, seed, env_kwargs)) as made:
         check_fit(source.load(), made, agent_kwargs or {})
         referee, learner = Referee(made, seed, episodes), None
         made.action_space.seed(seeds.sampled_actions(seed))
         started = time.perf_counter()
         with _global_generators(seed), suppress(BudgetSpent):
-            learner = resolve.make_agent(source, referee, seed, agent_kwargs, episodes)
+            learner = makers.make_agent(source, referee, seed, agent_kwargs, episodes)
             _train(learner, referee)
         referee.finish()
     seconds = time.perf_counter() - started
@@ -100,19 +100,19 @@ def checked_episodes(value: Any, name: str = "episodes") -> int:
 
 def kwargs_for_seed(spec: EnvSpec, seed: int, kwargs: dict[str, Any] | None) -> dict[str, Any]:
     """The environment's arguments, with the seed's own instance unless one is pinned."""
-    varies = "instance" in resolve.model_settings(spec)
+    varies = "instance" in env_ids.model_settings(spec)
     return ({"instance": seeds.instance(seed)} if varies else {}) | (kwargs or {})
 
 
 def env_for_seed(env: str | EnvSpec, seed: int, kwargs: dict[str, Any] | None) -> gym.Env[Any, Any]:
     """The environment that a run with this seed faces."""
-    spec = resolve.env_spec(env)
-    return resolve.make_env(spec, **kwargs_for_seed(spec, seed, kwargs))
+    spec = env_ids.env_spec(env)
+    return env_ids.make_env(spec, **kwargs_for_seed(spec, seed, kwargs))
 
 
 def check_fit(maker: Any, env: gym.Env[Any, Any], settings: dict[str, Any]) -> None:
     """Refuse an agent whose row in the registry needs something that the environment lacks."""
-    if name := resolve.row_name(maker):
+    if name := makers.row_name(maker):
         require_fit(name, problem(env, settings.get("horizon")).traits)
 
 

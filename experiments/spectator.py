@@ -16,7 +16,7 @@ from ..envs.lookup import has_oracle, oracle
 from ..envs.record import RecordRegret
 from ..envs.rendering.canvas import FAINT, INK, pygame, surface_of, text
 from ..envs.rendering.screen import Window, WindowClosed
-from . import resolve
+from . import env_ids, makers
 from .single_run import Result, check_fit, run
 
 _CAPTION_HEIGHT = 28
@@ -127,7 +127,7 @@ def watch(
 ) -> Result | None:
     """`run`, showing a few episodes from the first to the last. None if the window is closed."""
     shown = {episodes, *np.geomspace(episodes, 1, show).round().astype(int).tolist()}
-    source, spec = resolve.agent_source(agent), resolve.env_spec(env_id)
+    source, spec = makers.agent_source(agent), env_ids.env_spec(env_id)
     wrapper = WrapperSpec("Spectator", f"{__name__}:Spectator", {})
     spec = replace(spec, additional_wrappers=(*spec.additional_wrappers, wrapper))
     recording, window = GifSink(), WindowSink()
@@ -135,7 +135,7 @@ def watch(
     def watched(env: Any, seed: int) -> Any:
         check_fit(source.load(), env, agent_kwargs)
         env.get_wrapper_attr("tune_in")(recording if gif else window, shown, source.name, fps)
-        learner = resolve.make_agent(source, env, seed, agent_kwargs, episodes)
+        learner = makers.make_agent(source, env, seed, agent_kwargs, episodes)
         env.set_wrapper_attr("agent", learner)
         return learner
 

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from ..core import checks
 from ..core.arrays import Floats
 from . import statistics, tables
 from .manifest import Arm, Manifest, in_words
+from .notes import failure_notes, table_notes
 from .run_file import Failure
 from .statistics import MEASURES, Runs
 from .store import MANIFEST, Store
@@ -20,8 +20,6 @@ from .store import MANIFEST, Store
 if TYPE_CHECKING:
     import gymnasium as gym
     from matplotlib.axes import Axes
-
-_SEEDS_NAMED = 8
 
 
 def load(path: str | os.PathLike[str]) -> "Study":
@@ -195,39 +193,11 @@ class Study:
 
     def notes(self) -> list[str]:
         """What a reader of the table needs to know."""
-        summary = f"Total {self.quantity} over {self.manifest.episodes:,} episodes of {self.title}."
-        summary += f" In brackets, a {statistics.INTERVAL}. Final: per episode in the last tenth."
-        if self.manifest.has_regret:
-            summary += " Exponent: of mean regret in K, from K/10 to K."
-        notes = [f"{summary} Seconds: the median run."]
-        tuned = any(arm.tuning for arm in self.manifest.arms)
-        for name, arm in self.arms.items():
-            if arm.knows:
-                notes.append(f"* {arm.label} knows more than the others: {arm.knows}.")
-            if arm.tuning and arm.tuning["best"]:
-                edges = " and ".join(arm.tuning["edges"])
-                verb = "are" if len(arm.tuning["edges"]) > 1 else "is"
-                warning = f"; {edges} {verb} at the edge of the grid" if edges else ""
-                notes.append(f"{name} was tuned to {in_words(arm.tuning['best'])}{warning}.")
-            elif tuned and not arm.tuning:
-                notes.append(f"{arm.label} was not tuned.")
-            for each in arm.tuning["refused"] if arm.tuning else ():
-                left_out = f"Tuning {name} left out {in_words(each['settings'])}"
-                notes.append(f"{left_out}: {each['failure']}")
-        return list(dict.fromkeys(notes)) + self.failure_notes()
+        return table_notes(self)
 
     def failure_notes(self) -> list[str]:
         """A line for each agent and cause of failure."""
-        notes = []
-        for name, failures in self.failures.items():
-            by_cause = defaultdict(list)
-            for seed, failure in failures.items():
-                by_cause[failure.cause].append(str(seed))
-            for cause, seeds in by_cause.items():
-                more = f" and {len(seeds) - _SEEDS_NAMED} more" * (len(seeds) > _SEEDS_NAMED)
-                which = f"seed{'s' * (len(seeds) > 1)} {', '.join(seeds[:_SEEDS_NAMED])}{more}"
-                notes.append(f"{name} has no result for {which}. {cause}")
-        return notes
+        return failure_notes(self)
 
     def __repr__(self) -> str:
         return self.table("text")

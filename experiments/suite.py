@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ..core import checks
-from . import jobs, plan, resolve
+from . import env_ids, jobs, makers, plan
 from .comparison import Comparison
 from .experiment_file import ASSETS, read_toml
+from .makers import AgentSource
 from .pools import Pool, open_pool
-from .resolve import AgentSource
 from .run_file import Failure
 from .scores import REFERENCE, Scores, Task
 from .store import Store
@@ -50,7 +50,7 @@ def run_suite(
     if REFERENCE in own:
         raise ValueError(f"The label {REFERENCE!r} is the suite's own: choose another.")
     sources = own | {
-        name: resolve.agent_source(name)
+        name: makers.agent_source(name)
         for name in definition["baselines"] * checks.flag("baselines", baselines)
         if name not in own
     }
@@ -97,15 +97,15 @@ class _Entry:
         trials = []
         for label, source in self.sources.items():
             settings = dict(self.settings.get(label, {}))
-            resolve.check_settings(source.load(), settings)
+            makers.check_settings(source.load(), settings)
             for task in tasks:
-                arguments = (source, resolve.env_spec(task.env), 1, task.settings, settings)
+                arguments = (source, env_ids.env_spec(task.env), 1, task.settings, settings)
                 try:
                     plan.check_arm(*arguments)
                 except ValueError as error:
                     skipped[label][task.name] = str(error).partition(" Agents that run on")[0]
                     continue
-                if not resolve.row_name(source.load()):
+                if not makers.row_name(source.load()):
                     trials.append((label, task.name, jobs.Job(jobs.recipe(*arguments), 0)))
         outcomes = {job.recipe.key: outcome for job, outcome in pool([each[2] for each in trials])}
         for label, name, job in trials:

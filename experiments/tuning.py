@@ -1,6 +1,5 @@
 """Grid search with equal budgets, on seeds and instances that evaluation never uses."""
 
-import hashlib
 import itertools
 import numbers
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..agents import sb3
 from . import jobs
-from .fingerprint import as_json
+from .fingerprint import as_json, short_hash
 from .plan import Planned, Settings, check_arm, listed
 from .run_file import Failure
 from .seeds import FIRST_TUNING_SEED
@@ -89,8 +88,8 @@ def plan_searches(
     for search in searches:
         arm, keys = search.planned.arm, [recipe.key for _, recipe in search.candidates]
         search.seeds = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + budget // len(keys))
-        digest = hashlib.sha256(repr((arm.key, keys, search.seeds)).encode()).hexdigest()[:16]
-        arm.definition = arm.key = digest  # the key names no runs, until the search has chosen
+        # This key names no runs, until the search has chosen.
+        arm.definition = arm.key = short_hash(arm.key, keys, search.seeds)
     return searches
 
 

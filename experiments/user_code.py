@@ -108,6 +108,12 @@ def is_the_users(path: str) -> bool:
     return path.endswith(".py") and not (is_ours or is_installed(path))
 
 
+def search_here() -> None:
+    """Let imports find modules in the current folder, as they do under `python -m`."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
 def _with_packages(name: str) -> list[str]:
     parts = name.split(".")
     return [".".join(parts[: length + 1]) for length in range(len(parts))]

@@ -1,12 +1,15 @@
 """`learn`, `predict`, `save` and `load`, also on environments that are not ours."""
 
+from typing import NamedTuple
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.wrappers import RecordEpisodeStatistics
 
 import regretgym
-from regretgym.agents import LSVIPHE, RLSVI, OptLSVI, saving
+from regretgym.agents import LSVIPHE, RLSVI, Agent, OptLSVI, saving
+from regretgym.core.compiled import compiled
 
 RIVER = "regretgym/RiverSwim-v0"
 
@@ -118,3 +121,45 @@ def test_learned_bounds_cover_the_return_from_every_step(rewards):
     for reward in rewards:
         agent.observe(0, 0, reward, 0, False)
     assert agent.bounds.floor(1) <= rewards[1] <= agent.bounds.ceiling(1)
+
+
+@compiled
+class Counts(NamedTuple):
+    """Pushes harder as rewards fall. It has the name of a class inside our own learners."""
+
+    bounds: NamedTuple
+
+    def plan(self):
+        pass
+
+    def act(self, step, state, action):
+        action[:] = self.bounds.floor(step) / 1e4
+
+    def observe(self, step, state, action, reward, next_state, ended):
+        return False
+
+
+class ReadsItsBounds(Agent):
+    def build(self, stream):
+        return Counts(self.bounds)
+
+
+def test_an_agent_that_reads_unknown_bounds_plays_alike_with_and_without_a_wrapper():
+    returns = []
+    for wrap in (lambda env: env, gym.Wrapper):
+        env = regretgym.RecordRegret(wrap(gym.make("regretgym/LQR-v0", horizon=3)))
+        agent = ReadsItsBounds(env, seed=0).learn(episodes=5)
+        assert agent.bounds.floor(0) < 0
+        returns.append(env.episode_returns)
+    assert returns[0] == returns[1]
+
+
+def test_a_users_class_may_have_the_name_of_one_of_ours(tmp_path):
+    for agent_class in (RLSVI, ReadsItsBounds):
+        env = gym.make(RIVER)
+        agent = agent_class(env, seed=0).learn(episodes=3)
+        agent.save(tmp_path / "agent.npz")
+        loaded = agent_class.load(tmp_path / "agent.npz", env)
+        assert repr(loaded.learner) == repr(agent.learner)
+        assert type(loaded.learner) is type(agent.learner)
+        assert loaded.learn(episodes=1).num_timesteps == 80

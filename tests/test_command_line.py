@@ -12,8 +12,8 @@ from outside_agents import Coin
 import regretgym
 from regretgym.__main__ import main
 from regretgym.experiments import outputs
-from regretgym.experiments.cli.settings import parse_settings, parse_value, parse_values
 from regretgym.experiments.experiment_file import read_experiment
+from regretgym.experiments.settings import parse_settings, parse_value, parse_values
 
 COIN = f"{outside_agents.__file__}:Coin"
 EXPERIMENT = """

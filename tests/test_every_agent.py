@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from pkgutil import resolve_name
 
 import gymnasium as gym
 import numpy as np
@@ -11,7 +12,7 @@ import regretgym
 from examples import CASES, make
 from regretgym import registry
 
-OURS = [name for name, row in registry.AGENTS.items() if row.path.startswith("agents.")]
+OURS = [name for name, row in registry.AGENTS.items() if row.path.startswith("regretgym.")]
 ENV_TRAITS = {case: registry.ENVIRONMENTS[name].traits for case, (name, _) in CASES.items()}
 PAIRS = [
     (name, case)
@@ -23,7 +24,7 @@ ONE_PAIR_EACH = list({name: (name, case) for name, case in reversed(PAIRS)}.valu
 
 
 def agent_class(name):
-    return registry.load_class(registry.AGENTS[name].path)
+    return resolve_name(registry.AGENTS[name].path)
 
 
 def trained(name, case, steps, seed=0):

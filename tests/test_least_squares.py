@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from fractions import Fraction
+from pkgutil import resolve_name
 
 import gymnasium as gym
 import numpy as np
@@ -24,7 +25,7 @@ def make(name, **arguments):
 
 
 def build(name, env, **settings):
-    return registry.load_class(registry.AGENTS[name].path)(env, seed=0, **settings)
+    return resolve_name(registry.AGENTS[name].path)(env, seed=0, **settings)
 
 
 def bare(observation):

@@ -81,10 +81,10 @@ def test_the_wheel_holds_every_module_and_asset(tmp_path):
 def test_compiled_code_is_made_once_never_stale_and_needs_no_writable_folder(tmp_path):
     copy_package(tmp_path / "regretgym")
     code = (
-        "from regretgym.core import compiled, random; import numba, numpy\n"
+        "from regretgym.core import binding, random; import numba, numpy\n"
         "njit, made = numba.njit, []\n"
         "numba.njit = lambda *a, **k: made.append(1) or njit(*a, **k)\n"
-        "print(compiled.call(random.next_key, numpy.zeros(1, 'i8')), int(any(made)))"
+        "print(binding.call(random.next_key, numpy.zeros(1, 'i8')), int(any(made)))"
     )
 
     def start(cache):

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import tempfile
 from functools import partial
 
 import gymnasium as gym
@@ -12,7 +13,7 @@ from outside_agents import Coin
 import regretgym
 from regretgym import check_agent, run
 from regretgym.agents import RLSVI
-from regretgym.experiments import referee, resolve, seeds, single_run
+from regretgym.experiments import env_ids, referee, seeds, single_run
 from regretgym.experiments.checking import AgentError
 
 RIVER = "RiverSwim-v0"
@@ -136,8 +137,8 @@ def test_another_packages_environment_does_not_share_the_agents_stream():
 
 
 def test_a_short_id_is_ours_and_gymnasiums_has_a_prefix():
-    assert resolve.env_spec("MountainCar-v0").id == "regretgym/MountainCar-v0"
-    assert resolve.env_spec("gymnasium/mountaincar-v0").id == "MountainCar-v0"
+    assert env_ids.env_spec("MountainCar-v0").id == "regretgym/MountainCar-v0"
+    assert env_ids.env_spec("gymnasium/mountaincar-v0").id == "MountainCar-v0"
 
 
 @pytest.mark.parametrize(
@@ -161,6 +162,12 @@ def test_sb3_through_run_equals_sb3_alone():
     env = regretgym.RecordRegret(gym.make(f"regretgym/{RIVER}", **SHORT))
     A2C("MlpPolicy", env, gamma=1.0, seed=2).learn(40)
     assert run(A2C, RIVER, 10, 2, SHORT).regret.tolist() == env.episode_regrets
+
+
+def test_sb3_leaves_no_folders_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    run("a2c", RIVER, episodes=3, env_kwargs=SHORT)
+    assert not list(tmp_path.glob("SB3*"))
 
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from pkgutil import resolve_name
 
 import gymnasium as gym
 import numpy as np
@@ -18,7 +19,7 @@ EXPECTED = json.loads((STORED / "expected.json").read_text())
 def test_a_saved_agent_acts_as_it_did_and_learns_on(file):
     saved = EXPECTED["agents"][file]
     env = gym.make(saved["env"], **saved["arguments"])
-    agent = registry.load_class(registry.AGENTS[saved["agent"]].path).load(STORED / file, env)
+    agent = resolve_name(registry.AGENTS[saved["agent"]].path).load(STORED / file, env)
     actions, _ = agent.predict(np.array(saved["observations"]))
     np.testing.assert_allclose(actions, saved["actions"], rtol=1e-6, atol=1e-9)
     assert agent.learn(10).num_timesteps == saved["steps"] + 10

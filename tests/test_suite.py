@@ -10,7 +10,7 @@ import pytest
 from outside_agents import Coin, Unlucky
 
 import regretgym
-from regretgym.experiments import plan, resolve, suite
+from regretgym.experiments import env_ids, plan, suite
 from regretgym.experiments.experiment_file import read_toml
 
 LABEL = "=<script>alert(1)</script>/../$x_"
@@ -59,7 +59,7 @@ def test_the_shipped_tasks_change_only_with_the_version():
 def test_the_shipped_tasks_cover_every_family_and_a_companion_takes_each():
     definition, families = read_toml(suite.DEFINITION), set()
     for task in definition["tasks"]:
-        env = resolve.make_env(task["env"], **task.get("settings", {}))
+        env = env_ids.make_env(task["env"], **task.get("settings", {}))
         families.add(type(env.unwrapped.model).__module__.split(".")[2])
         able = regretgym.registry.agents_for(regretgym.problem(env).traits)
         assert "random" in able and set(able) & set(plan.labelled(definition["baselines"]))

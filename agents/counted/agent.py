@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core import checks
 from ...core.arrays import Floats, Ints
 from ...core.compiled import compiled, kernel
 from ..base import Agent
@@ -74,7 +73,7 @@ class CountedAgent(Agent):
 
     def build(self, stream: Ints) -> Any:
         horizon, noise = self.problem.horizon, self.bounds.reward_noise
-        pool = self.problem.stationary if self.pool is None else checks.flag("pool", self.pool)
+        pool = self.problem.pools(self.pool)
         layers = 1 if pool else horizon
         net = self.net(8 * horizon + 28 * layers + 16 * self.imagined_edges() + 32)
         pairs = net.n_states * net.n_actions

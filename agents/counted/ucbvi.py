@@ -8,11 +8,10 @@ import numpy as np
 from ...core import checks
 from ...core.arrays import Floats
 from ...core.compiled import compiled, large_kernel
+from ..base import DELTA
 from ..net import Net
 from .agent import CountedAgent, write_means
 from .planning import Evidence, ModelRule, StepModel
-
-_FAILURE_CHANCE = 0.05
 
 
 @compiled
@@ -91,7 +90,7 @@ class UCBVI(CountedAgent):
         if not checks.flag("theory", self.theory):
             per_step = scale / self.problem.horizon
             return (0.0, per_step, scale, 1.0) if is_bernstein else (per_step, 0.0, 0.0, 1.0)
-        log = math.log(5 * pairs * self.episodes * self.problem.horizon / _FAILURE_CHANCE)
+        log = math.log(5 * pairs * self.episodes * self.problem.horizon / DELTA)
         if is_bernstein:
             return math.sqrt(8), 14 * log / 3, math.sqrt(8 * log), math.sqrt(2 * log)
         return 7 * log, 0.0, 0.0, math.sqrt(2 * log)

@@ -64,8 +64,8 @@ class ScaledInputs(Inputs):
     def __init__(self, problem: Problem, shows_step: bool) -> None:
         super().__init__(problem, shows_step)
         space: Box = problem.state_space
-        ends = np.array([space.low.ravel(), space.high.ravel()], np.float64)
-        is_bounded = (np.abs(ends) < 1e30).all(axis=0) & (ends[0] < ends[1])
+        ends = points.corners(space)
+        is_bounded = points.bounded_axes(space) & (ends[0] < ends[1])
         low, high = np.where(is_bounded, ends, [[-1.0], [1.0]])
         self._middle, self._radius = (low + high) / 2, (high - low) / 2
         self.width = points.width(space) + shows_step

@@ -122,7 +122,5 @@ class SweepingLearner(FittedLearner):
         if self.inputs.shows_step:
             limits = [(bounds.floor(step), bounds.ceiling(step)) for step in range(self.horizon)]
             return tuple(np.array(limits)[steps].T)
-        last = self.horizon - 1
-        return min(bounds.floor(0), bounds.floor(last)), max(
-            bounds.ceiling(0), bounds.ceiling(last)
-        )
+        ends = (0, self.horizon - 1)
+        return min(map(bounds.floor, ends)), max(map(bounds.ceiling, ends))

@@ -12,16 +12,15 @@ from ...core.arrays import Floats, Ints
 from ...core.binding import call
 from ...core.feature_maps import OneHot
 from ...core.traits import Trait
-from ..base import Agent
+from ..base import DELTA, Agent
 from ..counts import with_more_edges
 from .features import FunctionFeatures, feature_map_for, pools
 from .function_learner import FunctionLSVI
-from .linear import Layout, LinearLSVI, Regression, greedy, larger, new_regression
+from .history import Layout
+from .linear import LinearLSVI, Regression, greedy, larger, new_regression
 from .one_hot import OneHotLSVI, one_hot_learner
 from .rule import Greedy, Rule, Tuning
 
-# The chance with which the proofs' guarantees may fail.
-DELTA = 0.05
 _SET_BY_THEORY = ("scale", "regularization", "pool", "discount", "samples", "cutoff")
 # Scale and discount. Tiles and other bases only approximate Q, and a discount keeps their errors
 # from piling up over a long horizon.

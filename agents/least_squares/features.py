@@ -84,7 +84,7 @@ def feature_map_for(problem: Problem, features: Any, resolution: int | None, til
 
 def pools(problem: Problem, feature_map: Any, pool: bool | None) -> bool:
     """Whether all steps share their data: by default, if nothing changes with the step."""
-    if not (problem.stationary if pool is None else checks.flag("pool", pool)):
+    if not problem.pools(pool):
         return False
     changes = feature_map is not None and _depends_on_step(problem, feature_map)
     if pool and changes:

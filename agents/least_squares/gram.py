@@ -8,7 +8,7 @@ import numpy as np
 from ...core import checks
 from ...core.arrays import Floats, Indices
 from ...core.compiled import compiled, large_kernel, vector_kernel
-from ...core.linalg import dot
+from ...core.linalg import dot, log_determinant, rotate
 
 # The ridge on a feature is at least this share of its sum of squares: about one rounding error.
 _LEAST_PIVOT = 1e-16
@@ -49,14 +49,7 @@ class Gram(NamedTuple):
             if vector[i] == 0:
                 continue
             end = ends[i] = max(end, ends[i])
-            diagonal = math.sqrt(factor[i, i] * factor[i, i] + vector[i] * vector[i])
-            cosine, sine = factor[i, i] / diagonal, vector[i] / diagonal
-            factor[i, i], vector[i] = diagonal, 0.0
-            row, rest = factor[i, i + 1 : end], vector[i + 1 : end]
-            for j in range(len(row)):
-                entry = row[j]
-                row[j] = cosine * entry + sine * rest[j]
-                rest[j] = cosine * rest[j] - sine * entry
+            rotate(factor[i, i:end], vector[i:])
 
     @vector_kernel
     def whiten(self, layer: int, vector: Floats) -> None:
@@ -90,10 +83,7 @@ class Gram(NamedTuple):
 
     def information(self, layer: int) -> float:
         """log det Σ / d: the mean logarithm of Σ's eigenvalues."""
-        factor, total = self.factors[layer], 0.0
-        for i in range(len(factor)):
-            total += 2 * math.log(factor[i, i])
-        return total / len(factor)
+        return log_determinant(self.factors[layer]) / self.factors.shape[1]
 
 
 def new_gram(layers: int, dimension: int, regularization: float) -> Gram:

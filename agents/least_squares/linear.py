@@ -7,58 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core import checks
-from ...core.arrays import Bools, Floats, Ints, Point, copy
+from ...core.arrays import Floats, Ints, Point, copy
 from ...core.compiled import compiled, large_kernel
 from ...core.feature_maps import FeatureMap
 from ...core.linalg import add_scaled, dot
 from ...core.problem import Problem
 from ...core.random import next_key, normal
-from .gram import Gram, new_gram
+from .gram import Gram
+from .history import History, Layout, new_history
 from .rule import Greedy, Rule, Tuning, choose
-from .sparse_successors import SparseSuccessors, larger_sparse, sparse_successors
-from .successors import Successors, dense_successors, larger_dense
-
-
-@compiled
-class History(NamedTuple):
-    """All that the regressions need of the past. It has one layer for each step, or one for all."""
-
-    gram: Gram
-    reward_sums: Floats  # (layers, d), ∑φr
-    successors: Successors
-    terminal: Bools  # (S,), the states at which an episode was seen to end; empty on a Box
-    # An episode's bonuses use the Σ of its start, so its own φ wait here until the next one.
-    waiting: Floats  # (H, d)
-    waiting_layers: Ints  # (H,)
-    n_waiting: Ints  # (1,)
-
-    def layer(self, step: int) -> int:
-        return min(step, len(self.reward_sums) - 1)
-
-    def add(
-        self, step: int, phi: Floats, reward: float, state: int, rows: Floats, ended: bool
-    ) -> bool:
-        """Enter a step that reached `state`, with features `rows`; say whether room is short."""
-        layer, is_last = self.layer(step), step + 1 == len(self.waiting)
-        if self.n_waiting[0] == len(self.waiting):
-            self.settle()
-        copy(phi, self.waiting[self.n_waiting[0]])
-        self.waiting_layers[self.n_waiting[0]] = layer
-        self.n_waiting[0] += 1
-        add_scaled(reward, phi, self.reward_sums[layer])
-        if len(self.terminal):  # on the last step `ended` tells nothing: earlier endings decide
-            ended = ended or (is_last and self.terminal[state])
-            self.terminal[state] |= ended
-        if ended or (is_last and layer == step):
-            return False
-        return self.successors.add(layer, phi, state, rows)
-
-    @large_kernel
-    def settle(self) -> None:
-        """Add the waiting φ to Σ."""
-        for i in range(self.n_waiting[0]):
-            self.gram.add(self.waiting_layers[i], self.waiting[i])
-        self.n_waiting[0] = 0
+from .sparse_successors import SparseSuccessors, larger_sparse
+from .successors import Successors, larger_dense
 
 
 @compiled
@@ -228,44 +187,24 @@ class LinearLSVI(NamedTuple):
             self.feature_map.fill(step, state, action, self.regression.rows[action])
 
 
-class Layout(NamedTuple):
-    """The shape of a regression."""
-
-    dimension: int
-    layers: int
-    ones: int  # how many features are 1, for the sparse form; otherwise 0
-    n_states: int  # for merging the visits to a state; otherwise 0
-    replan_gain: float
-
-
 def new_regression(
     problem: Problem, layout: Layout, rule: Rule, tuning: Tuning, needs_widths: bool, stream: Ints
 ) -> Regression:
     """A regression that has seen nothing."""
-    dimension, layers, ones, n_states, replan_gain = layout
+    dimension, layers = layout.dimension, layout.layers
     horizon, n_actions = problem.horizon, problem.n_actions
     checks.memory(
         f"Weights of {dimension:,} features for horizon={horizon:,}, {rule.samples():,} samples",
         8 * dimension * (3 * horizon + layers * rule.samples()),
     )
-    history = History(
-        gram=new_gram(layers, dimension, tuning.regularization),
-        reward_sums=np.zeros((layers, dimension)),
-        successors=sparse_successors(layers, n_actions, dimension, ones)
-        if ones
-        else dense_successors(layers, n_actions, dimension, 0 if replan_gain else n_states),
-        terminal=np.zeros(n_states, np.bool_),
-        waiting=np.zeros((horizon, dimension)),
-        waiting_layers=np.zeros(horizon, np.int64),
-        n_waiting=np.zeros(1, np.int64),
-    )
+    history = new_history(problem, layout, tuning.regularization)
     fit = Fit(
         weights=np.zeros((horizon, dimension)),
         noise=np.zeros((layers, rule.samples(), dimension)),
         value_sums=np.zeros((horizon, dimension)),
         n_summed=np.zeros(layers, np.int64),
         replan_at=np.full(layers, -math.inf),
-        replan_gain=replan_gain,
+        replan_gain=layout.replan_gain,
     )
     scratch = np.zeros((n_actions, dimension)), np.zeros(dimension), np.zeros(n_actions)
     sheet = _sheet(n_actions, 0)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ...core import checks
 from ...core.compiled import compiled
-from .agent import DELTA, LeastSquaresAgent
+from ..base import DELTA
+from .agent import LeastSquaresAgent
 from .rule import Rule
 
 

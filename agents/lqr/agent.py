@@ -11,11 +11,9 @@ from ...core import checks
 from ...core.arrays import Ints
 from ...core.compiled import compiled
 from ...core.riccati import LinearSystem, fewest_layers, joint_costs, new_riccati
-from ..base import Agent
+from ..base import DELTA, Agent
 from .control import SPARE_SAMPLES, AdaptiveControl, ModelChoice, Planner
 from .estimate import Estimate, new_estimate
-
-_FAILURE_CHANCE = 0.05
 
 
 @compiled
@@ -42,7 +40,7 @@ class ConfidenceRadius(NamedTuple):
         if not self.theory:
             return self.scale
         layers, n, _ = estimate.noise_root.shape
-        return n * math.sqrt(estimate.information(layer) + 2 * math.log(layers / _FAILURE_CHANCE))
+        return n * math.sqrt(estimate.information(layer) + 2 * math.log(layers / DELTA))
 
 
 class LQRAgent(Agent):
@@ -74,8 +72,7 @@ class LQRAgent(Agent):
         problem: Any = self.problem
         horizon, n, m = problem.horizon, len(problem.terminal_cost), problem.action_cost.shape[1]
         safe, d = checks.flag("safe", self.safe), n + m
-        pool = problem.stationary if self.pool is None else checks.flag("pool", self.pool)
-        layers = 1 if pool else horizon
+        layers = 1 if problem.pools(self.pool) else horizon
         checks.memory(f"Estimating {layers:,} systems of {n:,} states", 40 * layers * (d + n) ** 2)
         costs = joint_costs(fewest_layers(problem.state_cost), fewest_layers(problem.action_cost))
         mean_costs = costs.mean(axis=0)

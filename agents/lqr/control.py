@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, Protocol
 
-from ...core.arrays import Floats, Ints, Point
+from ...core.arrays import Floats, Ints, Point, layer_at
 from ...core.compiled import compact_kernel, compiled
 from ...core.linalg import back_substitute
 from ...core.matrices import clear, quadratic_form, transform
@@ -113,7 +113,7 @@ class AdaptiveControl(NamedTuple):
         return False
 
     def _layer(self, step: int) -> int:
-        return min(step, len(self.planner.offsets) - 1)
+        return layer_at(self.planner.offsets, step)
 
     @compact_kernel
     def _plan_from(self, step: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ...core import checks
-from ...core.arrays import Floats
+from ...core.arrays import Floats, layer_at
 from ...core.compiled import compact_kernel, compiled
 from ...core.linalg import forward_substitute
 from ...core.matrices import accumulate, assign, clear, inner, multiply
@@ -68,7 +68,7 @@ class CheapestModel(NamedTuple):
             clear(target)
         assign(planner.start_moment, self.moment)
         for step in range(len(policy.gains)):
-            layer = min(step, len(self.target) - 1)
+            layer = layer_at(self.target, step)
             policy.propagate(model, step, self.moment, self.joint)
             multiply(policy.quadratic[step + 1], model.theta[layer], self.first)
             multiply(self.first, self.joint, self.second)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core import checks
 from ...core.arrays import Floats, Ints
-from ..base import Agent
+from ..base import DELTA, Agent
 from .optimistic_q import Bonus, OptimisticQ
 
 
@@ -27,7 +27,7 @@ class QLearningAgent(Agent):
 
     scale: float = 0.3
     theory: bool = False
-    delta: float = 0.05
+    delta: float = DELTA
     episodes: int = 10_000
 
     grid: ClassVar[dict[str, tuple[Any, ...]]] = {"scale": (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)}
@@ -37,9 +37,9 @@ class QLearningAgent(Agent):
         """The cells before any learning."""
 
     @property
-    @abstractmethod
     def n_cells(self) -> int:
         """The number of cells in use, over all steps."""
+        return len(self.learner.partition.values)
 
     def bonus(self) -> Bonus:
         """The bonus for the error of estimation. Subclasses add that of their partition."""
@@ -53,7 +53,7 @@ class QLearningAgent(Agent):
     def build(self, stream: Ints) -> Any:
         self.scale = checks.number("scale", self.scale, 0, 1e100)
         self.theory = checks.flag("theory", self.theory)
-        self.delta = checks.number("delta", checks.positive("delta", self.delta), 0, 1)
+        self.delta = checks.chance("delta", self.delta)
         self.episodes = checks.integer("episodes", self.episodes, 1, 2**62)
         return OptimisticQ(
             self.partition(), self.bonus(), self.bounds, self.problem.horizon, stream

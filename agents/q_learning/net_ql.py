@@ -39,10 +39,6 @@ class NetQL(BoxQLearningAgent):
             return super().bonus()
         return super().bonus()._replace(bias=self.variation() / self.net().states.side)
 
-    @property
-    def n_cells(self) -> int:
-        return len(self.learner.partition.values)
-
     def _cells(self, step: int) -> Cells:
         table: CellTable = self.learner.partition
         states, actions = table.net.states, table.net.actions

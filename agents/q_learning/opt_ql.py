@@ -11,7 +11,3 @@ class OptQL(QLearningAgent):
     def partition(self) -> CellTable:
         horizon = self.problem.horizon
         return new_table(new_net(self.problem, BYTES_PER_CELL * horizon), horizon)
-
-    @property
-    def n_cells(self) -> int:
-        return len(self.learner.partition.values)

@@ -6,6 +6,7 @@ python -m benchmarks.targets.function_classes [--parts ...] [--agents ...] [--se
 import argparse
 import time
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ import regretgym
 from regretgym.agents.function_classes import MLP
 from regretgym.core.arrays import Floats
 from regretgym.experiments.single_run import env_for_seed
-from regretgym.registry import AGENTS, load_class
+from regretgym.registry import AGENTS
 
 # MountainCar-v0 in hyperparams/dqn.yml of DLR-RM/rl-baselines3-zoo, at commit ce95481.
 ZOO = {
@@ -65,7 +66,7 @@ def sea(entrant: str, seed: int, size: int) -> float:
         run = regretgym.run(agent, "DeepSea-v0", SEA_EPISODES, seed, shown, settings)
         return _solved_at(run.returns)
     env = regretgym.RecordRegret(env_for_seed("DeepSea-v0", seed, {"size": size}))
-    learner = load_class(AGENTS[agent].path)(env, seed, **settings)
+    learner = resolve_name(AGENTS[agent].path)(env, seed, **settings)
     while len(env.episode_returns) < SEA_EPISODES and _solved_at(env.episode_returns) == np.inf:
         learner.learn(episodes=10)
     return _solved_at(env.episode_returns)

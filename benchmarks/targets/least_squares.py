@@ -5,6 +5,7 @@
 
 import sys
 from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium as gym
@@ -22,7 +23,7 @@ def start(agent: str, env_id: str, seed: int, env_kwargs: dict[str, Any], **sett
     """An agent on a recorded environment. The seed also picks the instance, if there are any."""
     instance = {} if env_id.endswith(("Swim-v0", "Car-v0")) else {"instance": seed}
     env = regretgym.RecordRegret(gym.make(f"regretgym/{env_id}", **instance, **env_kwargs))
-    return registry.load_class(registry.AGENTS[agent].path)(env, seed=seed, **settings)
+    return resolve_name(registry.AGENTS[agent].path)(env, seed=seed, **settings)
 
 
 def _regrets(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core import checks
-from ...core.arrays import Floats, Point
+from ...core.arrays import Floats, Point, layer_at
 from ...core.compiled import compiled
 from ..model import Model
 from ..oracle import Oracle
@@ -92,7 +92,7 @@ class FiniteOracle(Oracle):
         values = np.zeros(self.model.problem.n_states)
         for step in reversed(range(self.model.horizon)):
             action_values = self.model.backup(step, values)
-            rule = chances[min(step, len(chances) - 1)]
+            rule = chances[layer_at(chances, step)]
             if rule.ndim == 1:
                 values = action_values[np.arange(len(rule)), rule]
             else:
@@ -121,3 +121,15 @@ class FiniteOracle(Oracle):
             f"policy must hold actions of shape (S,) or (H, S), or probabilities of shape (S, A) "
             f"or (H, S, A), with H={horizon}, S={n_states}, A={n_actions}; not {table.shape}"
         )
+
+
+def start_distribution(initial: Any, n_states: int) -> Floats:
+    """The distribution of the first state, from a state, probabilities, or None for state 0."""
+    if np.ndim(initial) == 0:
+        state = checks.indices("initial", 0 if initial is None else initial, n_states)
+        return np.eye(1, n_states, int(state))[0]
+    if np.shape(initial) != (n_states,):
+        raise ValueError(
+            f"initial must be a state or {n_states} probabilities, not shape {np.shape(initial)}"
+        )
+    return checks.distributions("initial", initial)

@@ -7,8 +7,9 @@ import gymnasium as gym
 import numpy as np
 
 from ...core import checks
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools
 from . import toy_text
+from .model import start_distribution
 from .table import BYTES_PER_OUTCOME, Outcomes, TableModel, one_list_each
 
 if TYPE_CHECKING:
@@ -105,18 +106,6 @@ def _from_arrays(transitions: Any, rewards: Any, horizon: Any) -> tuple[Any, Out
     rewarded = np.broadcast_to(means, lists.shape)[source]
     outcomes = Outcomes(lists[source], chances[(*source, reached)], reached, rewarded)
     return lists, outcomes, expected
-
-
-def start_distribution(initial: Any, n_states: int) -> Floats:
-    """The distribution of the first state, from a state, probabilities, or None for state 0."""
-    if np.ndim(initial) == 0:
-        state = checks.indices("initial", 0 if initial is None else initial, n_states)
-        return np.eye(1, n_states, int(state))[0]
-    if np.shape(initial) != (n_states,):
-        raise ValueError(
-            f"initial must be a state or {n_states} probabilities, not shape {np.shape(initial)}"
-        )
-    return checks.distributions("initial", initial)
 
 
 def _marked(terminal: Any, n_states: int) -> Bools:

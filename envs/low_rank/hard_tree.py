@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core import checks
-from ...core.arrays import Floats, read_only
+from ...core.arrays import Floats, every_step, read_only
 from ...core.feature_maps import feature_table
 from ..finite.table import BYTES_PER_OUTCOME, Outcomes, TableModel
-from .model import every_step
 
 if TYPE_CHECKING:
     from ..rendering.canvas import Painter

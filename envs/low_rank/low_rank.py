@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core import checks
-from ..finite.tabular import start_distribution
-from .factors import checked_factors, random_factors, region_edges
+from ..finite.model import start_distribution
+from .factors import random_factors, region_edges
 from .model import FactoredModel, checked_misspecification
+from .own_factors import checked_factors
 
 if TYPE_CHECKING:
     from ..rendering.canvas import Painter

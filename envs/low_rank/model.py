@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from ...core import checks, encodings
-from ...core.arrays import Floats, Indices, Point, read_only
+from ...core.arrays import Floats, Indices, Point, every_step, layer_at, read_only
 from ...core.compiled import compiled, large_kernel
 from ...core.feature_maps import feature_table
 from ...core.problem import Problem
@@ -34,13 +34,13 @@ class FactoredDynamics(NamedTuple):
         return pick(self.initial, uniform(noise, 0))
 
     def reward(self, step: int, state: int, action: int) -> float:
-        return self.rewards[min(step, len(self.rewards) - 1), state, action]
+        return self.rewards[layer_at(self.rewards, step), state, action]
 
     def successor(self, step: int, state: int, action: int, noise: int) -> int:
         if self.misspecification > 0 and uniform(noise, 2) < self.misspecification:
-            return int(self.detours[min(step, len(self.detours) - 1), state, action])
-        phi = self.phi[min(step, len(self.phi) - 1), state, action]
-        shared = min(step, len(self.masses) - 1)
+            return int(self.detours[layer_at(self.detours, step), state, action])
+        phi = self.phi[layer_at(self.phi, step), state, action]
+        shared = layer_at(self.masses, step)
         chance = uniform(noise, 0)
         if self.signed:
             return _invert(phi, self.cumulative[shared], chance)
@@ -191,11 +191,6 @@ class FactoredOracle(FiniteOracle):
         """
         later = enumerate(self.solution.values[1:])
         return read_only(np.array([self.model.linear_weights(*each) for each in later]))
-
-
-def every_step(array: Floats, horizon: int) -> Floats:
-    """A read-only view with one layer for every step."""
-    return np.broadcast_to(array, (horizon, *array.shape[1:]))
 
 
 def checked_misspecification(value: Any) -> float:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats, Point
-from .continuous import locate
 from .factors import layer
 from .factors_picture import FactorsPainter
+from .knots import locate
 
 
 class PhasePainter(FactorsPainter):

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from ...core import checks, encodings
-from ...core.arrays import Floats, Point, read_only
+from ...core.arrays import Floats, Point, every_step, read_only
 from ...core.episodes import LARGEST_REWARD
 from ...core.problem import Problem
 from ...core.riccati import LinearSystem, joint_costs
@@ -127,8 +127,8 @@ class LQR(Model):
             action_space=Box(-limits, limits, dtype=np.float64),
             horizon=horizon,
             stationary=len(theta) == 1,
-            state_cost=np.broadcast_to(state_cost, (horizon, n, n)),
-            action_cost=np.broadcast_to(action_cost, (horizon, m, m)),
+            state_cost=every_step(state_cost, horizon),
+            action_cost=every_step(action_cost, horizon),
             terminal_cost=read_only(terminal),
         )
 
@@ -166,7 +166,7 @@ class LQR(Model):
         return scales.worst_costs(self.system, self.problem.action_space.high, self.horizon)
 
     def _each_step(self, layers: Floats) -> Floats:
-        return np.broadcast_to(layers, (self.horizon, *layers.shape[1:]))
+        return every_step(layers, self.horizon)
 
     def _limits(self, action_limit: Any, horizon: int) -> Floats:
         if action_limit is None:

@@ -1,15 +1,13 @@
 """MountainCar's optimal values, and the regret of its episodes."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Point
-from ...core.binding import bind
 from ...core.compiled import compiled, kernel
-from ...core.episodes import Episodes, new_episodes
+from ...core.episodes import Episodes
 from ...core.protocols import Solution
 from ..oracle import REALIZED_REGRET, REGRET, RETURN, Oracle
 from .dynamics import CarDynamics, at_goal, drive
@@ -50,10 +48,12 @@ class CarSolution(NamedTuple):
 class CarOracle(Oracle):
     """Searches for a plan whenever it is asked. Every value is the return of a real plan."""
 
-    def score(self, episodes: Episodes, rows: Ints) -> Floats:
+    def scoring_kernel(self) -> Callable[[Solution, Episodes, Ints, Floats], None]:
         """The dynamics are deterministic, so the gaps telescope: only the two ends need values."""
-        scores = np.empty((len(rows), 3))
-        self._telescope(episodes, rows, scores)
+        return _telescope
+
+    def score(self, episodes: Episodes, rows: Ints) -> Floats:
+        scores = super().score(episodes, rows)
         if (beaten := scores[:, REGRET] < 0).any():
             row = rows[beaten][0]
             actions = "".join(map(str, episodes.actions[row, : episodes.steps[row], 0]))
@@ -67,11 +67,6 @@ class CarOracle(Oracle):
     def scorer(self, episodes: Episodes) -> Callable[[], Any]:
         row = np.zeros(1, np.int64)
         return lambda: self.score(episodes, row)[0].tolist() if episodes.over[0] else None
-
-    @cached_property
-    def _telescope(self) -> Callable[[Episodes, Ints, Floats], None]:
-        later = (new_episodes(self.model.problem, 1), np.zeros(1, np.int64), np.zeros((1, 3)))
-        return bind(_telescope, self.solution, later=later)
 
 
 @kernel

@@ -9,8 +9,8 @@ import typer
 from typer import Argument, Option
 
 from ...core import checks
+from ..settings import parse_settings, parse_value, parse_values, split_pair
 from . import options
-from .settings import parse_settings, parse_value, parse_values, split_pair
 
 if TYPE_CHECKING:
     from ..study import Study

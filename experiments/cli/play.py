@@ -2,8 +2,8 @@
 
 from contextlib import closing, suppress
 
+from ..settings import parse_settings
 from .options import Environment, Seed, Settings, Values
-from .settings import parse_settings
 
 _POLL_SECONDS = 1 / 60
 
@@ -16,7 +16,7 @@ def play(
     from ...envs.record import RecordRegret
     from ...envs.rendering.canvas import pygame, surface_of
     from ...envs.rendering.screen import Window, WindowClosed
-    from ..resolve import make_env
+    from ..env_ids import make_env
 
     arguments, _ = parse_settings(settings or [], [])
     game = RecordRegret(make_env(env, render_mode="rgb_array", show_values=values, **arguments))

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..settings import parse_settings
 from . import options
 from .comparing import exit_on_failures
-from .settings import parse_settings
 
 
 def check(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ...core import checks
+from ..settings import parse_settings
 from .options import Environment, Seed, Settings, Values
-from .settings import parse_settings
 
 _MOST_SHOWN = 100
 
@@ -24,9 +24,9 @@ def watch(
     gif: Annotated[Path | None, typer.Option(help="Write this GIF and open no window.")] = None,
 ) -> None:
     """Watch an agent learn, in a window or as a GIF."""
-    from .. import resolve, spectator
+    from .. import makers, spectator
 
-    label = resolve.agent_source(agent).name
+    label = makers.agent_source(agent).name
     env_kwargs, agent_kwargs = parse_settings(settings or [], [label])
     if gif is not None:
         if gif.suffix.lower() != ".gif":
