@@ -1,6 +1,7 @@
 """Episodes of every agent, through each interface, beside rlberry."""
 
 from collections.abc import Iterator
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -48,8 +49,8 @@ def measure() -> Iterator[Row]:
     for env_name, names in HOMES.items():
         for name in names:
             for size, settings in arguments(env_name).items():
-                each = _episode_time(name, make(env_name, **settings))
-                yield duration(f"An episode by `learn`: {name} on {env_name}, {size}", each)
+                for way, each in _episode_times(name, env_name, settings).items():
+                    yield duration(f"An episode by {way}: {name} on {env_name}, {size}", each)
 
 
 def _beside_rlberry() -> Iterator[Row]:
@@ -109,21 +110,29 @@ def _run_time(name: str, episodes: int = 10_000) -> float:
 
 
 def _step_time(name: str, env: Any, steps: int = 20_000) -> float:
-    def play() -> None:
-        agent = _agent(name, env)
-        observation, _ = env.reset(seed=0)
-        for _ in range(steps):
-            action = agent.act(observation)
-            reached, reward, terminated, truncated, _ = env.step(action)
-            agent.observe(observation, action, reward, reached, terminated)
-            observation = env.reset()[0] if terminated or truncated else reached
-
-    return seconds(play) / steps
+    return seconds(lambda: _play(_agent(name, env), env, steps)) / steps
 
 
-def _episode_time(name: str, env: Any) -> float:
-    """Doubles the episodes until they take a tenth of a second."""
-    agent, episodes = _agent(name, env).learn(episodes=1), 2
-    while (taken := once(lambda count=episodes: agent.learn(episodes=count))) < 0.1:
+def _play(agent: Any, env: Any, steps: int) -> None:
+    observation, _ = env.reset(seed=0)
+    for _ in range(steps):
+        action = agent.act(observation)
+        reached, reward, terminated, truncated, _ = env.step(action)
+        agent.observe(observation, action, reward, reached, terminated)
+        observation = env.reset()[0] if terminated or truncated else reached
+
+
+def _episode_times(name: str, env_name: str, settings: dict[str, Any]) -> dict[str, float]:
+    """The first episodes of a new agent: as many as `learn` plays in about a tenth of a second."""
+    env, episodes = make(env_name, **settings), 2
+    _play(_agent(name, env).learn(episodes=episodes), env, 1)  # compiles
+    while (taken := once(partial(_agent(name, env).learn, episodes=episodes))) < 0.05:
         episodes *= 2
-    return taken / episodes
+    run = partial(regretgym.run, name, env_name, episodes, 0, settings)
+    stepped = min(episodes, 2000)
+    steps = stepped * regretgym.problem(env).horizon
+    return {
+        "`learn`": taken / episodes,
+        "`run`, which builds it": seconds(run, 1) / episodes,
+        "`act` and `observe`": once(partial(_play, _agent(name, env), env, steps)) / stepped,
+    }

@@ -1,12 +1,13 @@
 """What `run` adds to other people's agents, and what our `VecEnv` gives Stable-Baselines3."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 import torch
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import A2C, DQN, PPO, SAC, TD3
 from stable_baselines3.common.env_util import make_vec_env
 
 import regretgym
@@ -16,7 +17,14 @@ from .sizes import make
 from .timing import Row, alternating, seconds, slowdown, speedup
 
 RIVER = "RiverSwim-v0"
-HORIZON = 20
+# The steps make whole rollouts, and whole episodes.
+SB3_JOBS = [
+    (PPO, RIVER, 10_240),
+    (DQN, RIVER, 10_240),
+    (A2C, RIVER, 4000),
+    (SAC, "Oil-v0", 500),
+    (TD3, "Oil-v0", 500),
+]
 
 
 class QLearner:
@@ -55,15 +63,12 @@ def measure() -> Iterator[Row]:
         yield slowdown(f"`run` against a bare loop: {agent_class.__name__}", *times, 1.2)
 
     torch.set_num_threads(1)
-    steps = 5 * 2048  # whole rollouts, and whole episodes
-    for name, algorithm in (("ppo", PPO), ("dqn", DQN)):
-
-        def alone(algorithm: Any = algorithm) -> None:
-            algorithm("MlpPolicy", make(RIVER), gamma=1.0, seed=0).learn(steps)
-
+    for algorithm, env_name, steps in SB3_JOBS:
         # One more episode, so that `run` too trains on the last rollout.
-        times = alternating(_run(name, steps // HORIZON + 1), alone, 2)
-        yield slowdown(f"`run` against SB3 alone: {name}", *times, 1.05)
+        episodes = steps // regretgym.problem(make(env_name)).horizon + 1
+        ours = _run(algorithm, episodes, env_name)
+        times = alternating(ours, partial(_alone, algorithm, env_name, steps), 2)
+        yield slowdown(f"`run` against SB3 alone: {algorithm.__name__.lower()}", *times, 1.05)
 
     for copies in (8, 64):
         ours = regretgym.SB3VecEnv(gym.make_vec(f"regretgym/{RIVER}", copies))
@@ -74,8 +79,12 @@ def measure() -> Iterator[Row]:
         yield speedup(f"{what}: PPO on {copies} copies", *times)
 
 
-def _run(agent: Any, episodes: int) -> Callable[[], Any]:
-    return lambda: regretgym.run(agent, RIVER, episodes=episodes, seed=0)
+def _run(agent: Any, episodes: int, env_name: str = RIVER) -> Callable[[], Any]:
+    return lambda: regretgym.run(agent, env_name, episodes=episodes, seed=0)
+
+
+def _alone(algorithm: Any, env_name: str, steps: int) -> None:
+    algorithm("MlpPolicy", make(env_name), gamma=1.0, seed=0).learn(steps)
 
 
 def _bare_loop(agent_class: type, episodes: int) -> Callable[[], None]:

@@ -23,6 +23,7 @@ FIRST_PAIRS = [
     ("rlsvi", "LowRank-v0"),
     ("adopt-ql", "Oil-v0"),
     ("lqr-ts", "LQR-v0"),
+    ("lqr-ofu", "LQR-v0"),
 ]
 # The id, its arguments, and the numbers in the answer.
 LARGE = {

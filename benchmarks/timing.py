@@ -48,8 +48,8 @@ def slowdown(what: str, slow: float, base: float, at_most: float | None = None) 
 
 
 def duration(what: str, taken: float, at_most: float | None = None) -> Row:
-    """A time in seconds, in the unit that suits it."""
-    unit, size = _unit(taken)
+    """A time in seconds, in the unit that suits its target, or else itself."""
+    unit, size = _unit(at_most or taken)
     return Row(what, taken / size, f" {unit}", at_most=at_most and at_most / size)
 
 
