@@ -123,7 +123,7 @@ class Grid(Encoding):
 
     def show(self, rows: Point) -> Any:
         grids = np.zeros((*rows.shape[:-1], self.horizon + 1, self.state_space.n), np.float32)
-        grids[(*np.indices(rows.shape[:-1]), rows[..., 0], rows[..., 1])] = 1.0
+        grids[tuple(rows.tolist()) if rows.ndim == 1 else (np.arange(len(rows)), *rows.T)] = 1.0
         return grids[..., :-1, :]
 
     def read(self, observation: Any, state: Point) -> int:

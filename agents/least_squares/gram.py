@@ -67,8 +67,11 @@ class Gram(NamedTuple):
         factor, ends = self.factors[layer], self.ends[layer]
         for row in range(len(vector) - 1, -1, -1):
             i, total = np.uint64(row), vector[row]
-            for j in range(i + np.uint64(1), ends[i]):
+            for j in range(i + np.uint64(2), ends[i]):
                 total -= factor[i, j] * vector[j]
+            # The entry that was solved last comes last, so that the loop need not wait for it.
+            if row + 1 < ends[i]:
+                total -= factor[i, row + 1] * vector[row + 1]
             vector[i] = total * (1 / factor[i, i]) if total else 0.0
 
     def solve(self, layer: int, vector: Floats) -> None:
