@@ -10,6 +10,8 @@ import regretgym
 from regretgym.agents import LQRCE, LQROFU, LQRTS
 
 EPISODES = 1_000
+# The defaults were chosen with lower seeds in view.
+FIRST_SEED = 50_000
 AGENTS = (LQRTS, LQROFU, LQRCE)
 
 
@@ -47,15 +49,15 @@ SYSTEMS: dict[str, Callable[[int], dict[str, Any]]] = {
 def _play(agent: Any, system: Any, seeds: int, **settings: Any) -> tuple[Any, Any]:
     """Regrets with shape (seeds, episodes), infinite after a failure, and the optimal costs."""
     regrets, costs = np.full((seeds, EPISODES), np.inf), np.zeros(seeds)
-    for seed in range(seeds):
+    for row, seed in enumerate(range(FIRST_SEED, FIRST_SEED + seeds)):
         env = regretgym.RecordRegret(gym.make("regretgym/LQR-v0", **system(seed)))
         best: Any = regretgym.oracle(env)
-        costs[seed] = -best.evaluate(best.gains)
+        costs[row] = -best.evaluate(best.gains)
         try:
             agent(env, seed=seed, **settings).learn(episodes=EPISODES)
         except OverflowError:
             continue
-        regrets[seed] = env.episode_regrets
+        regrets[row] = env.episode_regrets
     return regrets, costs
 
 
