@@ -23,6 +23,13 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
+# pdflatex stops at a Greek letter, and labels such as ε-greedy are common.
+_GREEK = (
+    "α alpha, β beta, γ gamma, δ delta, ε varepsilon, ζ zeta, η eta, θ theta, ι iota, κ kappa, "
+    "λ lambda, μ mu, ν nu, ξ xi, π pi, ρ rho, σ sigma, τ tau, υ upsilon, φ phi, χ chi, ψ psi, "
+    "ω omega, Γ Gamma, Δ Delta, Θ Theta, Λ Lambda, Ξ Xi, Π Pi, Σ Sigma, Φ Phi, Ψ Psi, Ω Omega"
+)
+_LATEX |= {pair[0]: f"$\\{pair[2:]}$" for pair in _GREEK.split(", ")}
 
 
 def render(frame: pd.DataFrame, style: str | None, notes: list[str]) -> Any:

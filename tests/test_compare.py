@@ -256,3 +256,8 @@ def test_luck_in_the_first_episodes_does_not_solve_a_stochastic_sea():
     regret = np.array([0.0] + [0.4] * 199 + [0.0] * 100)
     assert statistics.episodes_to_solve(regret) == 1
     assert statistics.episodes_to_solve(regret, stochastic=True) == 249
+
+
+def test_greek_labels_reach_latex_as_commands():
+    study = regretgym.compare({"ε-greedy, Σ": "random"}, "RiverSwim-v0", 2, 2, workers=0)
+    assert r"$\varepsilon$-greedy, $\Sigma$" in study.table("latex")
