@@ -55,9 +55,10 @@ def inside(name: str, value: Any, space: Space[Any]) -> Point:
 def finite_vector(value: Any, length: int) -> Point | None:
     """One point of a box, or None if it is not one. This is quick enough for every step."""
     try:
-        numbers = np.asarray(value, np.float64).ravel()
+        numbers = np.asarray(value, np.float64)
     except (TypeError, ValueError):
         return None
+    numbers = numbers if numbers.ndim == 1 else numbers.ravel()
     return numbers if len(numbers) == length and math.isfinite(sum(numbers.tolist())) else None
 
 

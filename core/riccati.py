@@ -90,7 +90,6 @@ class Riccati(NamedTuple):
         """The cost of an episode whose first state has the second moment E[ssᵀ]."""
         return inner(self.quadratic[0], start_moment) + self.constant[0]
 
-    @compact_kernel
     def propagate(self, system: LinearSystem, step: int, moment: Floats, joint: Floats) -> None:
         """Turn this step's E[ssᵀ] into the next one's, and write this step's E[zzᵀ] to `joint`."""
         theta = system.theta[layer_at(system.theta, step)]

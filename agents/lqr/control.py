@@ -146,7 +146,6 @@ class AdaptiveControl(NamedTuple):
             for j in range(len(state)):
                 moment[i, j] += (state[i] * state[j] - moment[i, j]) / self.episodes_seen[0]
 
-    @compact_kernel
     def _add_input_noise(self, step: int, share: float, action: Point) -> None:
         """Noise from N(0, σ²(R + BᵀPB)⁻¹), which the model expects to cost mσ²."""
         policy, dither = self.planner.policy, self.dither
