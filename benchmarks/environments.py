@@ -1,6 +1,7 @@
 """Steps and frames of every family, beside Gymnasium, bsuite and gymnax."""
 
 from collections.abc import Iterator
+from statistics import median
 from typing import Any
 
 import gymnasium as gym
@@ -19,7 +20,7 @@ COPIES = 1024
 
 def measure() -> Iterator[Row]:
     lake, car = (step_time(gym.make(name)) for name in ("FrozenLake-v1", "MountainCar-v0"))
-    cart_poles = vector_time(gym.make_vec("CartPole-v1", COPIES))
+    cart_poles = vector_time("CartPole-v1")
     car_frame = frame_time(gym.make("MountainCar-v0", render_mode="rgb_array"))
     for name, row in ENVIRONMENTS.items():
         is_finite = Trait.FINITE_STATES in row.traits
@@ -31,7 +32,7 @@ def measure() -> Iterator[Row]:
             recorded = step_time(RecordRegret(make(name, **settings)))
             limit = None if "MountainCar" in name else 1.25
             yield slowdown(f"`RecordRegret` against none: {case}", recorded, bare, limit)
-            vector = vector_time(gym.make_vec(f"regretgym/{name}", COPIES, **settings))
+            vector = vector_time(f"regretgym/{name}", **settings)
             target = 1 if size == "default" else None
             yield speedup(f"`make_vec` against native CartPole: {case}", vector, cart_poles, target)
             frame = frame_time(make(name, render_mode="rgb_array", **settings))
@@ -40,7 +41,7 @@ def measure() -> Iterator[Row]:
     sea = step_time(make("DeepSea-v0", observation="grid"))
     yield speedup("`step` against bsuite: DeepSea-v0, grid", sea, peer.ask("bsuite"), 2)
     for name, times in peer.ask("gymnax", copies=COPIES).items():
-        ours = vector_time(gym.make_vec(f"regretgym/{name}", COPIES))
+        ours = vector_time(f"regretgym/{name}")
         for form, theirs in times.items():
             yield speedup(f"`make_vec` against gymnax: {name}, its {form}", ours, theirs, 2)
 
@@ -68,7 +69,12 @@ def step_time(env: Any, steps: int = 10_000) -> float:
     return seconds(play, 5) / len(actions)
 
 
-def vector_time(env: Any, steps: int = 400) -> float:
+def vector_time(env_id: str, **settings: Any) -> float:
+    """The median of five vectors, since now and then one is a third slower than its like."""
+    return median(_vector_time(gym.make_vec(env_id, COPIES, **settings)) for _ in range(5))
+
+
+def _vector_time(env: Any, steps: int = 400) -> float:
     """Seconds a step of one copy. Autoreset steps cost time, and count as no step."""
     batches = some_actions(env.action_space, 20) * (steps // 20)
     env.reset(seed=0)
