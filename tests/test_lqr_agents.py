@@ -154,7 +154,7 @@ SYSTEMS = {
     "uncontrollable part": {"A": [[1.1, 0], [0, 1]], "B": [1, 0]},
     "far start": {"initial": 1e4},
     "near start": {"initial": 1e-6},
-    "long": {"horizon": 100},
+    "long": {"horizon": 200},
 }
 
 

@@ -80,11 +80,14 @@ def test_the_wheel_holds_every_module_and_asset(tmp_path):
 
 def test_compiled_code_is_made_once_never_stale_and_needs_no_writable_folder(tmp_path):
     copy_package(tmp_path / "regretgym")
+    # Only our functions count: numba's first compilation also calls `njit` on its own.
     code = (
         "from regretgym.core import binding, random; import numba, numpy\n"
         "njit, made = numba.njit, []\n"
-        "numba.njit = lambda *a, **k: made.append(1) or njit(*a, **k)\n"
-        "print(binding.call(random.next_key, numpy.zeros(1, 'i8')), int(any(made)))"
+        "numba.njit = lambda f=None, **k: (\n"
+        "    (made.append(f.__module__) or njit(f, **k)) if f else lambda g: numba.njit(g, **k))\n"
+        "key = binding.call(random.next_key, numpy.zeros(1, 'i8'))\n"
+        "print(key, sum(module.startswith('regretgym') for module in made))"
     )
 
     def start(cache):
