@@ -231,7 +231,7 @@ class Agent(_HasSettings, Rebindable, ABC):
 
     def export_learner(self) -> Any:
         """The learner as data for `save`: itself, unless it has a method `export`."""
-        return getattr(self.learner, "export", lambda: self.learner)()
+        return self.learner.export() if hasattr(self.learner, "export") else self.learner
 
     def import_learner(self, data: Any) -> Any:
         """The inverse of `export_learner`, by the learner's method `restore` if it exports."""

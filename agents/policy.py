@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core import checks
-from ..core.binding import call
-from ..core.compiled import is_compiled
+from ..core.binding import bind_if_compiled
+from ..core.compiled import kernel
+from ..core.protocols import Learner
 from .stepper import actor, new_tally
 
 if TYPE_CHECKING:
@@ -19,10 +20,7 @@ class Policy:
     def __init__(self, agent: "Agent") -> None:
         self._problem = problem = agent.problem
         learner = agent.exploiter()
-        if is_compiled(learner):
-            call(type(learner).plan, learner)
-        else:
-            learner.plan()
+        bind_if_compiled(_plan, learner)()
         self._tally = new_tally(problem, agent.bounds)
         self._act = actor(problem, learner, self._tally, plans=False)
         self._tie_breaker = getattr(learner, "stream", None) if agent.repeats_predictions else None
@@ -46,3 +44,8 @@ class Policy:
         if self._tie_breaker is not None:
             self._tie_breaker[0] = 0
         return self._act(observation)
+
+
+@kernel
+def _plan(learner: Learner) -> None:
+    learner.plan()

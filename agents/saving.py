@@ -112,14 +112,15 @@ def _decode(node: Any, arrays: dict[str, Any]) -> Any:
 
 def _class_named(name: str) -> Any:
     # A feature map may belong to a family that this process has not used yet.
-    for row in ENVIRONMENTS.values():
-        if name in _classes():
-            break
+    families = iter(ENVIRONMENTS.values())
+    while (found := _classes().get(name)) is None:
+        if (row := next(families, None)) is None:
+            own_name = name.rpartition(".")[2]
+            raise ValueError(
+                f"The saved agent needs the class {own_name}: import its module first."
+            )
         resolve_name(row.model)
-    if found := _classes().get(name):
-        return found
-    own_name = name.rpartition(".")[2]
-    raise ValueError(f"The saved agent needs the class {own_name}: import its module first.")
+    return found
 
 
 def _classes() -> dict[str, Any]:

@@ -7,7 +7,6 @@ closures because, at every step, reading attributes would cost more than the lea
 import math
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +14,8 @@ from gymnasium.spaces import Discrete
 
 from ..core import checks, points
 from ..core.arrays import Floats, Ints, Point
-from ..core.binding import bind
-from ..core.compiled import compiled, is_compiled, kernel
+from ..core.binding import bind_if_compiled
+from ..core.compiled import compiled, kernel
 from ..core.encodings import NO_STEP
 from ..core.problem import Problem
 from ..core.protocols import Learner
@@ -60,7 +59,7 @@ def actor(problem: Problem, learner: Learner, tally: Tally, plans: bool) -> Call
     """From an observation to the learner's action. With `plans`, step 0 plans first."""
     space, read, horizon = problem.action_space, problem.encoding.read, problem.horizon
     state, action = points.blank(problem.state_space), points.blank(space)
-    choose = _bound(_act, learner, tally, state, action, plans, later=[0])
+    choose = bind_if_compiled(_act, learner, tally, state, action, plans, later=[0])
     n_actions, first = _choices(space)
     state, action = _quick(state), _quick(action)
 
@@ -82,7 +81,7 @@ def observer(problem: Problem, learner: Learner, tally: Tally) -> Callable[..., 
     # A step that reports `terminated` because of the horizon did not reach a terminal state.
     silent_step = horizon - 1 if problem.terminates_at_horizon else horizon
     fixed = (learner, tally, state, taken, reached, silent_step)
-    learn = _bound(_observe, *fixed, later=[0, 0.0, False])
+    learn = bind_if_compiled(_observe, *fixed, later=[0, 0.0, False])
     n_actions, first = _choices(space)
     state, taken, reached = _quick(state), _quick(taken), _quick(reached)
 
@@ -124,12 +123,6 @@ def _box_action(action: Any, space: Any, width: int) -> Point:
 def _quick(point: Point) -> Any:
     """A discrete point as a `memoryview`, whose items take half the time to read and write."""
     return point.data if point.dtype == np.int64 else point
-
-
-def _bound(function: Callable[..., Any], learner: Learner, *fixed: Any, later: list[Any]) -> Any:
-    if is_compiled(learner):
-        return bind(function, learner, *fixed, later=later)
-    return partial(function, learner, *fixed)
 
 
 @kernel

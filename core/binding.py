@@ -1,6 +1,5 @@
 """Enter compiled code from Python."""
 
-import hashlib
 import struct
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property, partial
@@ -12,7 +11,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from . import code_cache
-from .compiled import OPTIONS
+from .compiled import OPTIONS, is_compiled
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -47,6 +46,15 @@ def bind(function: Callable[..., R], *fixed: Any, later: Sequence[Any] = ()) -> 
     return bound
 
 
+def bind_if_compiled(
+    function: Callable[..., R], owner: Any, *fixed: Any, later: Sequence[Any] = ()
+) -> Callable[..., R]:
+    """`bind`, where the first argument may be a plain object: the kernel then runs in Python."""
+    if is_compiled(owner):
+        return bind(function, owner, *fixed, later=later)
+    return partial(function, owner, *fixed)
+
+
 class Rebindable:
     """Leaves cached properties (bound code, views, windows) out of pickles and copies."""
 
@@ -70,8 +78,8 @@ def _entry(function: Callable[..., Any], fixed: Any, passed: tuple[Any, ...]) ->
             lambda at, rest, a, b, c, d: function(*read(at, rest), a, b, c, d),
         )[len(passed) - 1]
         # Symbols of machine code come from names and argument types, and must not clash.
-        identity = repr((function.__module__, function.__qualname__, fixed))
-        entry.__qualname__ = f"entry_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        identity = code_cache.short_hash(function.__module__, function.__qualname__, fixed)
+        entry.__qualname__ = f"entry_{identity}"
         dispatcher: Any = numba.njit(**OPTIONS)(entry)
         dispatcher.compile(signature := (types.uintp, *passed))
         return dispatcher.overloads[signature]

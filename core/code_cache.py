@@ -58,6 +58,11 @@ def fetch(function: Callable[..., Any], signature: tuple[Any, ...], make: Callab
         return _load(path) or _store(path, make())
 
 
+def short_hash(*parts: Any) -> str:
+    """A name for plain values, fit for a folder or a symbol."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
 def is_ours(definition: Any) -> bool:
     """Whether a function or class was defined in this package."""
     return definition.__module__.partition(".")[0] == _PACKAGE

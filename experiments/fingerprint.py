@@ -63,11 +63,6 @@ class Fingerprint(NumpyHasher):
         return _class_parts(value) if isinstance(value, type) else _function_parts(value)
 
 
-def short_hash(*parts: Any) -> str:
-    """A name for plain values, fit for a folder."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
 def has_no_file(definition: FunctionType | type) -> bool:
     """Whether no import reaches it: a notebook's or script's, a lambda, or a local definition."""
     return definition.__module__ in (None, "__main__") or "<" in definition.__qualname__

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from gymnasium.envs.registration import EnvSpec
 
-from ..core.code_cache import SOURCE_DIGEST
+from ..core.code_cache import SOURCE_DIGEST, short_hash
 from . import run_file
-from .fingerprint import Fingerprint, installed_code, short_hash
+from .fingerprint import Fingerprint, installed_code
 from .makers import AgentSource
 from .parcel import Parcel
 from .run_file import Failure

@@ -6,10 +6,11 @@ from typing import Any
 import gymnasium as gym
 
 from ..core import checks
+from ..core.code_cache import short_hash
 from ..envs.ledger import Ledger
 from ..envs.record import RecordRegret
 from . import env_ids, run_file
-from .fingerprint import as_json, short_hash
+from .fingerprint import as_json
 from .manifest import Arm, Manifest, with_point
 from .outputs import write_outputs
 from .plan import check_label

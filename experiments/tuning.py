@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..agents import sb3
+from ..core.code_cache import short_hash
 from . import jobs
-from .fingerprint import as_json, short_hash
+from .fingerprint import as_json
 from .plan import Planned, Settings, check_arm, listed
 from .run_file import Failure
 from .seeds import FIRST_TUNING_SEED

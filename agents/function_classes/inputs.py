@@ -7,8 +7,7 @@ from gymnasium.spaces import Box
 
 from ...core import checks, points
 from ...core.arrays import Floats, Ints, Point
-from ...core.binding import call
-from ...core.compiled import is_compiled
+from ...core.binding import bind_if_compiled
 from ...core.feature_maps import FeatureMap, OneHot, fill_rows
 from ...core.problem import Problem
 from ...core.traits import Trait
@@ -88,11 +87,7 @@ class FeatureInputs(Inputs):
         checks.memory("The features of the history", 16 * np.prod(shape, dtype=np.float64))
         phi, actions = np.zeros(shape), np.arange(self.n_actions)[:, None]
         rows = points.broadcast(steps[:, None, None], states[:, None], actions)[1]
-        arguments: Any = (self._features, *rows, phi.reshape(-1, shape[2]))
-        if is_compiled(self._features):
-            call(fill_rows, *arguments)
-        else:
-            fill_rows(*arguments)
+        bind_if_compiled(fill_rows, self._features, *rows, phi.reshape(-1, shape[2]))()
         return self._with_step(steps, phi)
 
 

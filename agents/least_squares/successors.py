@@ -113,10 +113,10 @@ class DenseSuccessors(NamedTuple):
 @vector_kernel
 def _combine(weights: Floats, rows: Floats, first: int, out: Floats) -> None:
     """`out = weights @ rows[:, first:]`. Five rows at a time spare most of the stores."""
-    count = len(weights)
-    for j in range(0 if count else len(out)):
-        out[j] = 0.0
-    for i in range(0, count, 5):
+    if len(weights) == 0:
+        for j in range(len(out)):
+            out[j] = 0.0
+    for i in range(0, len(weights), 5):
         u, a = _term(weights, rows, i, first)
         v, b = _term(weights, rows, i + 1, first)
         w, c = _term(weights, rows, i + 2, first)

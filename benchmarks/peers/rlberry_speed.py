@@ -34,10 +34,8 @@ class CountSteps(gymnasium.Wrapper):
 
 def seconds(name: str, episodes: int) -> float:
     if "env_id" in request:
-        env, CountSteps.steps = (
-            Wrapper(CountSteps(gymnasium.make(request["env_id"])), wrap_spaces=True),
-            0,
-        )
+        env = Wrapper(CountSteps(gymnasium.make(request["env_id"])), wrap_spaces=True)
+        CountSteps.steps = 0
     else:
         env = FiniteMDP(*(np.array(request[key]) for key in ("rewards", "transitions", "initial")))
     if name == "LSVIUCB":
